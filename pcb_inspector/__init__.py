@@ -1,0 +1,1 @@
+"""PCB Inspector: optical inspection of circuit boards, taught from good boards alone."""

@@ -1,0 +1,1 @@
+"""The networks, their fitting (torch) and the runtime that executes them (no torch)."""

@@ -1,0 +1,110 @@
+"""The frozen values that travel along the chain."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from numpy.typing import NDArray
+
+# OpenCV's stubs return arrays of any dtype, so these aliases state the layout in words.
+Image = NDArray[Any]  # (height, width, 3) uint8, BGR
+Mask = NDArray[Any]  # (height, width) uint8, 0 or 255
+Floats = NDArray[Any]  # float32 or float64; the shape is stated where it is used
+Box = tuple[int, int, int, int]  # x0, y0, x1, y1; the far corner is exclusive
+
+CELL_PX = 4  # a defect map has one value for each square of this side
+
+DEFAULT_THRESHOLD = 1.0  # teaching scales each recipe's scores so that its good boards stay below this
+LOWEST_THRESHOLD = 0.2  # weaker marks are not kept as candidates
+HIGHEST_THRESHOLD = 10.0
+
+
+class Verdict(StrEnum):
+    OK = "OK"
+    NG = "NG"
+    ERROR = "ERROR"  # not inspected
+
+
+class Kind(StrEnum):
+    MISSING_HOLE = "missing_hole"
+    MOUSE_BITE = "mouse_bite"
+    OPEN_CIRCUIT = "open_circuit"
+    SHORT = "short"
+    SPUR = "spur"
+    SPURIOUS_COPPER = "spurious_copper"
+    PIN_HOLE = "pin_hole"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture from a source, upright, or the reason why there is none."""
+
+    source: str
+    pixels: Image | None = field(repr=False)
+    fault: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What teaching learned about one product. All arrays share the golden image's coordinates."""
+
+    golden: Image = field(repr=False)  # both sides are multiples of CELL_PX
+    mask: Mask = field(repr=False)  # 255 on the board, 0 on the fixture
+    tolerance: Floats = field(repr=False)  # (height / CELL_PX, width / CELL_PX) float32: the evidence that scores 1
+    model: bytes | None = field(default=None, repr=False)  # a fine-tuned ONNX autoencoder; None is the base model
+    exemplars: tuple[Image, ...] = field(default=(), repr=False)  # good boards, kept where parts may move
+
+
+@dataclass(frozen=True)
+class Call:
+    """One suspected defect."""
+
+    box: Box  # in the frame, as displayed upright
+    golden_box: Box  # in the golden image, and so in every picture of `Pictures`
+    score: float
+    kind: Kind
+    length_px: float  # the long side of the smallest rectangle round it, in golden pixels
+    width_px: float
+    area_px: float
+    length_mm: float | None = None  # these three are None when the recipe has no scale
+    width_mm: float | None = None
+    area_mm2: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What an inspection saw, all in the golden image's coordinates."""
+
+    board: Image = field(repr=False)  # aligned, with its light matched to the golden image
+    golden: Image = field(repr=False)
+    restored: Image = field(repr=False)
+    defect_map: Floats = field(repr=False)  # (height / CELL_PX, width / CELL_PX) float32 scores
+    to_frame: Floats = field(repr=False)  # (3, 3) homography from these pictures to the frame, bow left out
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """The outcome for one frame. The verdict and the calls follow from the threshold."""
+
+    source: str
+    threshold: float
+    elapsed_ms: float  # from decoded pixels to verdict
+    score: float | None = None  # the board's highest; None when it was not inspected
+    candidates: tuple[Call, ...] = ()  # every mark from LOWEST_THRESHOLD up, strongest first
+    reason: str | None = None  # why it was not inspected
+    pictures: Pictures | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.score is None:
+            return Verdict.ERROR
+        return Verdict.OK if self.score < self.threshold else Verdict.NG
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        return tuple(call for call in self.candidates if call.score >= self.threshold)
+
+    def at_threshold(self, threshold: float) -> "Inspection":
+        """The same evidence judged again, without running a network."""
+        return replace(self, threshold=threshold)

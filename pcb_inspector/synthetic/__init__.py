@@ -1,0 +1,1 @@
+"""Drawn boards, painted defects and simulated captures."""
