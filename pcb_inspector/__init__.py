@@ -1,1 +1,32 @@
 """PCB Inspector: optical inspection of circuit boards, taught from good boards alone."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pcb_inspector.api import inspect, teach
+    from pcb_inspector.errors import InspectorError
+    from pcb_inspector.inspection.values import Call, Inspection, Verdict
+    from pcb_inspector.store.recipes import Recipe, load_recipe, revise
+
+__version__ = "0.1.0"
+__all__ = ["Call", "Inspection", "InspectorError", "Recipe", "Verdict", "inspect", "load_recipe", "revise", "teach"]
+
+# Imported on first use, so that `pcb-inspector --help` loads neither numpy nor a network runtime.
+_HOMES = {
+    "Call": "inspection.values",
+    "Inspection": "inspection.values",
+    "InspectorError": "errors",
+    "Recipe": "store.recipes",
+    "Verdict": "inspection.values",
+    "inspect": "api",
+    "load_recipe": "store.recipes",
+    "revise": "store.recipes",
+    "teach": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

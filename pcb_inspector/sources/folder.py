@@ -1,0 +1,90 @@
+"""Image files and folders as a source of frames."""
+
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.values import Frame
+from pcb_inspector.paths import OVERLAY_ENDING, as_text
+from pcb_inspector.sources.decode import read_image
+from pcb_inspector.sources.source import SourceError
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff"})
+
+
+class FolderSource:
+    """The images at these paths. Raises SourceError when there is none."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        paths = list(paths)
+        files = _find_files(paths)
+        self.images = [path for path in files if _is_image(path)]
+        self.passed_over = [path for path in files if not _is_image(path)]
+        if not self.images:
+            raise SourceError(f"no JPEG, PNG, BMP or TIFF images in {', '.join(map(str, paths))}")
+
+    @property
+    def total(self) -> int:
+        return len(self.images)
+
+    def frames(self) -> Generator[Frame, None, None]:
+        return read_frames(self.images)
+
+
+def find_images(paths: Iterable[Path]) -> list[Path]:
+    """The paths in the order given, each folder with its subfolders in natural order (2 before 10).
+
+    Raises SourceError when a path is missing or a folder cannot be listed, since boards may be in it.
+    """
+    return [path for path in _find_files(paths) if _is_image(path)]
+
+
+def read_frame(path: Path) -> Frame:
+    """A file that cannot be read gives a frame with a fault."""
+    try:
+        return Frame(as_text(path), read_image(path))
+    except FrameError as error:
+        return Frame(as_text(path), None, fault=str(error))
+
+
+def read_frames(images: Iterable[Path]) -> Generator[Frame, None, None]:
+    """Decodes one file ahead, on a thread that ends with the generator."""
+    with ThreadPoolExecutor(1, thread_name_prefix="decode") as decoder:
+        ahead = None
+        for path in images:
+            current, ahead = ahead, decoder.submit(read_frame, path)
+            if current:
+                yield current.result()
+        if ahead:
+            yield ahead.result()
+
+
+def _is_image(path: Path) -> bool:
+    # macOS leaves a "._" twin of each file on foreign disks.
+    ours_or_macos = path.name.endswith(OVERLAY_ENDING) or path.name.startswith("._")
+    return path.suffix.lower() in IMAGE_SUFFIXES and not ours_or_macos
+
+
+def _find_files(paths: Iterable[Path]) -> list[Path]:
+    files: dict[Path, Path] = {}  # by absolute path, so that a file named twice is one board
+    try:
+        for path in map(Path, paths):
+            if not path.exists() and not path.is_symlink():
+                raise SourceError(f"no such file or folder: {path}")
+            for file in _walk(path, ancestors=frozenset()):
+                files.setdefault(file.absolute(), file)
+    except OSError as error:
+        raise SourceError(f"cannot list {error.filename}: {error.strerror}") from error
+    return list(files.values())
+
+
+def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif (real := path.resolve()) not in ancestors:  # a link may lead back up
+        for child in natsorted(sorted(path.iterdir()), key=lambda child: child.name, alg=ns.IGNORECASE | ns.PATH):
+            if not (child.name.startswith(".") and child.is_dir()):  # trash and thumbnail caches
+                yield from _walk(child, ancestors | {real})

@@ -1,0 +1,110 @@
+"""The one loop that the command line, the window and the Python API all run, so that they cannot disagree."""
+
+import logging
+import time
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pcb_inspector.autoencoder.runtime import Device, open_inspector
+from pcb_inspector.errors import DeviceError, FrameError
+from pcb_inspector.inspection.chain import Inspector
+from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
+from pcb_inspector.paths import as_text
+from pcb_inspector.sources.decode import read_image
+from pcb_inspector.sources.goldens import GoldenImages
+from pcb_inspector.store.log import Log, Mode
+from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.store.revisions import check_scale, check_threshold
+from pcb_inspector.teaching.untaught import untaught_reference
+
+__all__ = ["Mode", "Station", "Untaught"]
+
+_logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Untaught:
+    """Stands in for a recipe: golden images, judged by the base model."""
+
+    goldens: GoldenImages
+    threshold: float = DEFAULT_THRESHOLD
+    mm_per_px: float | None = None
+
+
+class Station:
+    """Inspects and records. Create, use and close it on one thread."""
+
+    def __init__(self, recipe: Recipe | Untaught, *, mode: Mode = Mode.OFFLINE, device: Device = "auto") -> None:
+        self._mode = mode
+        self._device = device
+        self._recipe = recipe
+        self._inspector: Inspector | None = None
+        self._inspectors_golden: Path | None = None
+        self.use(recipe)
+        self._log = Log()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._log.close()
+
+    def use(self, recipe: Recipe | Untaught) -> None:
+        """Judges by this from the next board on. A revision that changes only the threshold costs nothing."""
+        check_threshold(recipe.threshold)
+        check_scale(recipe.mm_per_px)
+        if isinstance(recipe, Untaught):
+            self._inspector = None
+        elif not self._inspector_suits(recipe):
+            self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
+        self._recipe, self._inspectors_golden = recipe, None
+
+    def run(self, frames: Iterable[Frame]) -> Generator[Inspection, None, None]:
+        """Yields each inspection once it is in the log. LogError and DeviceError end the run; a bad frame does not."""
+        for frame in frames:
+            inspection, golden = self._inspect(frame)
+            recipe = self._recipe if isinstance(self._recipe, Recipe) else None
+            self._log.record(inspection, self._mode, recipe=recipe, golden=golden)
+            yield inspection
+
+    def _inspector_suits(self, recipe: Recipe) -> bool:
+        old = self._recipe
+        same = isinstance(old, Recipe) and old.reference is recipe.reference and old.mm_per_px == recipe.mm_per_px
+        return same and self._inspector is not None
+
+    def _inspect(self, frame: Frame) -> tuple[Inspection, Path | None]:
+        """The outcome, and the golden file when there is no recipe."""
+        started = time.perf_counter()
+        threshold, golden = self._recipe.threshold, None
+        try:
+            if frame.fault:
+                raise FrameError(frame.fault)
+            if isinstance(self._recipe, Untaught):
+                golden = self._recipe.goldens.match(frame.source)
+                self._open_golden(golden)
+            assert self._inspector is not None
+            return self._inspector.inspect(frame, threshold), golden
+        except DeviceError:
+            raise  # no later board would fare better
+        except FrameError as error:
+            reason = str(error)
+        except Exception as error:  # a fault of ours must neither pass this board nor cost the rest of the lot
+            _logger.exception("unexpected failure on %r", frame.source)
+            reason = f"unexpected failure: {type(error).__name__}: {error}"
+        elapsed_ms = (time.perf_counter() - started) * 1000
+        return Inspection(frame.source, threshold, elapsed_ms, reason=as_text(reason)), golden
+
+    def _open_golden(self, golden: Path) -> None:
+        if golden == self._inspectors_golden:
+            return
+        try:
+            reference = untaught_reference(read_image(golden))
+            self._inspector = open_inspector(reference, mm_per_px=self._recipe.mm_per_px, device=self._device)
+        except FrameError as error:
+            raise FrameError(f"the golden image {golden} is unusable: {error}") from error
+        self._inspectors_golden = golden

@@ -1,0 +1,1 @@
+"""What is kept on disk: recipes, the log and overlay pictures."""
