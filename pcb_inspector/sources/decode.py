@@ -1,29 +1,19 @@
-"""Image files and arrays to upright 8-bit BGR pixels. Pillow reads the header; OpenCV, being faster, the pixels."""
+"""Image files and arrays to upright 8-bit BGR pixels."""
 
 import stat
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import cv2
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
-from PIL import BmpImagePlugin, ImageSequence, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 from PIL.ImageFile import ImageFile
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.values import Image
+from pcb_inspector.sources.header import BROKEN, check_size, opencv_misreads, read_header
 
-MAX_PIXELS = 200_000_000
 _SENSOR_BITS = (10, 12, 14, 16)
-_READERS: tuple[type[ImageFile], ...] = (
-    JpegImagePlugin.JpegImageFile,
-    PngImagePlugin.PngImageFile,
-    BmpImagePlugin.BmpImageFile,
-    TiffImagePlugin.TiffImageFile,
-)
-_TIFF_SUBFILE_TYPE = 254  # its lowest bit marks a page as a thumbnail
-_BROKEN = "the file is cut short or damaged"
 
 
 def read_image(path: Path) -> Image:
@@ -32,20 +22,15 @@ def read_image(path: Path) -> Image:
         if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
             raise FrameError("it is not an ordinary file")
         with path.open("rb") as file:
-            _check_header(file)
+            header = read_header(file)
+            if opencv_misreads(header):
+                return _decode_with_pillow(header)
             file.seek(0)
-            content = file.read()
-        # Unlike imread, imdecode refuses a truncated JPEG. These flags apply the EXIF rotation; UNCHANGED does not.
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+            return to_bgr8(_decode(file.read()))
     except OSError as error:
         raise FrameError(f"the file cannot be read: {error.strerror}") from error
     except MemoryError as error:
         raise FrameError("the file is too large for this computer's memory") from error
-    except cv2.error as error:
-        raise FrameError(f"{_BROKEN} ({error.err})") from error
-    if pixels is None:
-        raise FrameError(_BROKEN)
-    return to_bgr8(pixels)
 
 
 def to_bgr8(pixels: NDArray[Any]) -> Image:
@@ -54,7 +39,7 @@ def to_bgr8(pixels: NDArray[Any]) -> Image:
         raise FrameError(f"the pixels are {pixels.dtype}; only unsigned 8 and 16 bits are read")
     if pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,), (4,)) or not pixels.size:
         raise FrameError(f"an array of shape {pixels.shape} is not a grey, BGR or BGRA picture")
-    _check_size(width=pixels.shape[1], height=pixels.shape[0])
+    check_size(width=pixels.shape[1], height=pixels.shape[0])
     pixels = np.ascontiguousarray(np.atleast_3d(pixels)[..., :3])
     if pixels.dtype == np.uint16:
         pixels = cv2.convertScaleAbs(pixels, alpha=255 / _full_scale(pixels))
@@ -68,38 +53,20 @@ def _full_scale(pixels: NDArray[Any]) -> int:
     return next((1 << bits) - 1 for bits in _SENSOR_BITS if brightest < 1 << bits)
 
 
-def _check_header(file: BinaryIO) -> None:
-    start = file.read(16)
-    if not start:
-        raise FrameError("the file is empty")
-    reader = next((reader for reader in _READERS if _recognises(reader, start)), None)
-    if reader is None:
-        raise FrameError("the file is not a JPEG, PNG, BMP or TIFF image")
-    file.seek(0)
+def _decode(content: bytes) -> NDArray[Any]:
     try:
-        # Not PIL.Image.open: its own pixel limit is lower than ours, and can be raised only for the whole process.
-        header = reader(file)
-        width, height = header.size
-        pages = _count_pages(header)
-    except Exception as error:  # Pillow's readers raise many types on a damaged header
-        raise FrameError(_BROKEN) from error
-    _check_size(width=width, height=height)
-    if pages > 1:
-        raise FrameError(f"the file holds {pages} pages; save each board as a file of its own")
+        # Unlike imread, imdecode refuses a truncated JPEG. These flags apply the EXIF rotation; UNCHANGED does not.
+        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    except cv2.error as error:
+        raise FrameError(f"{BROKEN} ({error.err})") from error
+    if pixels is None:
+        raise FrameError(BROKEN)
+    return pixels
 
 
-def _recognises(reader: type[ImageFile], start: bytes) -> bool:
-    _, accepts = PIL.Image.OPEN[str(reader.format)]
-    return bool(accepts and accepts(start))
-
-
-def _count_pages(header: ImageFile) -> int:
-    if not isinstance(header, TiffImagePlugin.TiffImageFile):
-        return getattr(header, "n_frames", 1)
-    thumbnails = [header.tag_v2.get(_TIFF_SUBFILE_TYPE, 0) & 1 for _ in ImageSequence.Iterator(header)]
-    return len(thumbnails) - sum(thumbnails[1:])  # only the first page is decoded, whatever it is
-
-
-def _check_size(*, width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise FrameError(f"the picture is {width} x {height} pixels; the limit is {MAX_PIXELS // 10**6} megapixels")
+def _decode_with_pillow(tiff: ImageFile) -> Image:
+    """Pillow turns a TIFF upright as it loads it. It is slower than OpenCV, and keeps only 8 bits of colour."""
+    try:
+        return cv2.cvtColor(np.asarray(tiff.convert("RGB")), cv2.COLOR_RGB2BGR)
+    except Exception as error:  # Pillow's decoders raise many types
+        raise FrameError(BROKEN) from error

@@ -30,7 +30,9 @@ def check_scale(mm_per_px: float | None) -> float | None:
     return mm_per_px
 
 
-class Revision(BaseModel, frozen=True, extra="forbid", ser_json_inf_nan="constants"):
+class Revision(BaseModel, frozen=True, extra="forbid", ser_json_inf_nan="constants", revalidate_instances="always"):
+    """Validating the report again turns its numpy numbers into plain ones."""
+
     format: int = FORMAT_VERSION
     created: AwareDatetime
     why: str
