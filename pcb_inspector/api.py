@@ -1,0 +1,97 @@
+"""Teaching and inspecting in one call each. `pcb_inspector` exports them; docs/python.md has examples."""
+
+import os
+from collections.abc import Generator, Iterable
+from dataclasses import replace
+from itertools import count, groupby
+from pathlib import Path
+
+import numpy as np
+
+from pcb_inspector.autoencoder.runtime import Device
+from pcb_inspector.errors import FrameError, InspectorError
+from pcb_inspector.inspection.values import Frame, Image, Inspection
+from pcb_inspector.sources.decode import to_bgr8
+from pcb_inspector.sources.folder import FolderSource
+from pcb_inspector.sources.goldens import GoldenImages
+from pcb_inspector.sources.source import SourceError
+from pcb_inspector.station import Station, Untaught
+from pcb_inspector.store.recipes import Recipe, check_target, load_recipe, save_taught
+from pcb_inspector.store.revisions import check_scale
+from pcb_inspector.teaching.report import Progress
+
+Board = str | Path | Image  # a file, a folder, or grey, BGR or BGRA pixels of 8 or 16 bits
+
+
+def teach(
+    boards: Board | Iterable[Board],
+    recipe: str | Path,
+    *,
+    quick: bool = False,
+    mm_per_px: float | None = None,
+    device: Device = "auto",
+    progress: Progress = lambda stage, share: None,
+) -> Recipe:
+    """Teaches from good boards and saves the recipe under this name or in this folder."""
+    from pcb_inspector.teaching.teach import teach as learn  # not at the top: inspecting should start quickly
+
+    check_scale(mm_per_px)
+    folder = check_target(recipe)
+    return save_taught(folder, learn(_frames(boards), quick=quick, device=device, progress=progress), mm_per_px)
+
+
+def inspect(
+    boards: Board | Iterable[Board],
+    *,
+    recipe: Recipe | str | Path | None = None,
+    golden: str | Path | None = None,
+    threshold: float | None = None,
+    mm_per_px: float | None = None,
+    device: Device = "auto",
+) -> Generator[Inspection, None, None]:
+    """Yields each board's inspection once it is in the log. Nothing happens until the first is asked for."""
+    with Station(choose_recipe(recipe, golden, threshold, mm_per_px), device=device) as station:
+        yield from station.run(_frames(boards))
+
+
+def choose_recipe(
+    recipe: Recipe | str | Path | None, golden: str | Path | None, threshold: float | None, mm_per_px: float | None
+) -> Recipe | Untaught:
+    """What a Station judges by. A threshold or scale given here holds for this run only."""
+    chosen: Recipe | Untaught
+    if recipe is not None and golden is None:
+        chosen = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
+    elif golden is not None and recipe is None:
+        chosen = Untaught(GoldenImages(Path(golden)))
+    else:
+        raise InspectorError("give either a recipe or a golden image")
+    return replace(
+        chosen,
+        threshold=chosen.threshold if threshold is None else threshold,
+        mm_per_px=chosen.mm_per_px if mm_per_px is None else mm_per_px,
+    )
+
+
+def _frames(boards: Board | Iterable[Board]) -> Generator[Frame, None, None]:
+    if isinstance(boards, str | Path) or (isinstance(boards, np.ndarray) and boards.ndim < 4):
+        boards = [boards]
+    array_numbers = count(1)
+    group = None
+    # Neighbouring paths go together, so that `folder.glob("*")` may hold other files and is decoded ahead.
+    for are_paths, group in groupby(boards, key=lambda board: isinstance(board, str | os.PathLike)):
+        if are_paths:
+            yield from FolderSource(Path(str(path)) for path in group).frames()
+        else:
+            yield from (_array_frame(f"array {next(array_numbers)}", pixels) for pixels in group)
+    if group is None:  # `all(board is OK)` would hold for an empty glob
+        raise SourceError("no boards were given")
+
+
+def _array_frame(source: str, pixels: object) -> Frame:
+    # Not np.asarray: a Pillow image would convert without complaint, with red and blue swapped.
+    if not isinstance(pixels, np.ndarray):
+        return Frame(source, None, fault=f"a {type(pixels).__name__} is neither a path nor a numpy array")
+    try:
+        return Frame(source, to_bgr8(pixels.copy()))  # the caller may refill its buffer while teaching holds the frame
+    except FrameError as error:
+        return Frame(source, None, fault=str(error))

@@ -1,0 +1,53 @@
+"""The entry point: runs one command, and turns each way of ending into an exit status."""
+
+import io
+import os
+import sys
+import traceback
+from argparse import Namespace
+from collections.abc import Sequence
+
+from pcb_inspector.cli.arguments import build_parser
+from pcb_inspector.cli.terminal import note
+from pcb_inspector.errors import InspectorError
+
+FAILED = 2
+INTERRUPTED = 130  # as a shell reports SIGINT
+PIPE_CLOSED = 141  # and SIGPIPE
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console that lacks a name's script must not end the run
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # it warns of every camera maker's private TIFF tag
+    options = build_parser().parse_args(arguments)
+    try:
+        return _run(options)
+    except InspectorError as error:
+        note(f"pcb-inspector: {error}")
+        return FAILED
+    except KeyboardInterrupt:
+        note("pcb-inspector: interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
+        return PIPE_CLOSED
+    except Exception:  # left to Python, the status would be 1, which means NG
+        traceback.print_exc()
+        return FAILED
+
+
+def _run(options: Namespace) -> int:
+    """Imports only what the command needs."""
+    if options.command == "teach":
+        from pcb_inspector.cli.teach import run_teach
+
+        return run_teach(options)
+    if options.command == "inspect":
+        from pcb_inspector.cli.inspect import run_inspect
+
+        return run_inspect(options)
+
+    from pcb_inspector.gui.app import main as open_window
+
+    return open_window(options.recipe, options.folder, demo=options.command == "demo", device=options.device)

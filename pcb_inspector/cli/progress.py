@@ -1,0 +1,27 @@
+"""The progress bar, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import rich.progress
+from rich.console import Console
+
+from pcb_inspector.cli.terminal import escaped
+from pcb_inspector.teaching.report import Progress
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """For a terminal. Lines printed meanwhile appear above the bar."""
+    with rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # results sent to a file must not end up beside the bar
+    ) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda stage, share: bar.update(task, description=escaped(stage), completed=share)
