@@ -1,0 +1,43 @@
+"""Opens the window."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from pcb_inspector.autoencoder.runtime import Device  # before Qt: on Windows its DLLs can fail to load afterwards
+from pcb_inspector.errors import InspectorError
+
+# isort: split
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from pcb_inspector.gui.main_window import MainWindow
+from pcb_inspector.gui.theme import apply_theme
+
+
+def main(recipe: str | None = None, folder: Path | None = None, demo: bool = False, device: Device = "auto") -> int:
+    """Returns the exit status once the window is closed. Main thread only."""
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        # Qt would abort the process.
+        raise InspectorError("there is no display to open the window on; `pcb-inspector inspect` needs none")
+    application = QApplication(["pcb-inspector"])
+    apply_theme(application)
+    window = MainWindow(device)
+    try:
+        window.inspect.open(recipe, folder, demo=demo)
+        window.showMaximized()
+        _close_on_interrupt(window)
+        return application.exec()
+    finally:
+        window.close()
+
+
+def _close_on_interrupt(window: MainWindow) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    # Python handles a signal only while it runs, and an idle Qt loop never lets it.
+    heartbeat = QTimer(window)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start(250)

@@ -1,0 +1,1 @@
+"""The workspace that runs a recipe over a folder of boards."""

@@ -1,0 +1,1 @@
+"""Widgets that any workspace may use. All of them belong to the GUI thread."""

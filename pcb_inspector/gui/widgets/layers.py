@@ -1,0 +1,116 @@
+"""What the board view draws, in the golden image's coordinates."""
+
+import math
+
+import cv2
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from pcb_inspector.gui import theme
+from pcb_inspector.inspection.values import Box, Call, Image, Verdict
+
+_SMALLEST_MARKER_PX = 22  # on the screen, however far the view is zoomed out
+_MARKER_GAP_PX = 5  # between a defect and its marker, which must not hide it
+_TAG_PX = 18
+_SHARP_FROM_ZOOM = 4  # from here on the camera's own pixels are shown, not a blur of them
+
+
+def box_rect(box: Box) -> QRectF:
+    return QRectF(QPointF(box[0], box[1]), QPointF(box[2], box[3]))
+
+
+class PictureLayer(QGraphicsItem):
+    """Draws only the part in view, from a copy halved to suit the zoom, so the cost follows the screen's size.
+
+    pyqtgraph's ImageItem would copy the whole picture to reorder its colours, and then either skip pixels, which
+    breaks up thin traces, or average all of them again at every step of the zoom.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
+        self._halvings: list[Image] = []
+
+    def set_picture(self, picture: Image | None) -> None:
+        if not self._halvings or self._halvings[0] is not picture:
+            self.prepareGeometryChange()
+            self._halvings = [] if picture is None else [picture]
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        height, width = self._halvings[0].shape[:2] if self._halvings else (0, 0)
+        return QRectF(0, 0, width, height)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        if not self._halvings:
+            return
+        zoom = abs(painter.deviceTransform().m11())
+        picture = self._halved(max(0, math.floor(-math.log2(zoom))))
+        whole = self.boundingRect()
+        to_whole = QTransform.fromScale(whole.width() / picture.shape[1], whole.height() / picture.shape[0])
+        part = to_whole.inverted()[0].mapRect(option.exposedRect).toAlignedRect().adjusted(-1, -1, 1, 1)
+        left, top = max(part.left(), 0), max(part.top(), 0)
+        crop = picture[top : max(part.bottom() + 1, 0), left : max(part.right() + 1, 0)]
+        if crop.size:
+            pixels = cv2.cvtColor(crop, cv2.COLOR_BGR2BGRA)  # the layout that Qt scales fastest
+            height, width = pixels.shape[:2]
+            image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB32)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < _SHARP_FROM_ZOOM)
+            painter.drawImage(to_whole.mapRect(QRectF(left, top, width, height)), image)
+
+    def _halved(self, times: int) -> Image:
+        while len(self._halvings) <= times and min(self._halvings[-1].shape[:2]) > 1:
+            self._halvings.append(cv2.resize(self._halvings[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return self._halvings[min(times, len(self._halvings) - 1)]
+
+
+class MarkerLayer(QGraphicsItem):
+    """A frame and a number for each call, sized in screen pixels so that no zoom loses one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: tuple[Call, ...] = ()
+        self._chosen: int | None = None
+        self._preview = False
+
+    def set_calls(self, calls: tuple[Call, ...], chosen: int | None, *, preview: bool) -> None:
+        self._calls, self._chosen, self._preview = calls, chosen, preview
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-1e5, -1e5, 3e5, 3e5)  # markers overhang the board by an amount that depends on the zoom
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        to_screen = painter.worldTransform()
+        painter.setWorldTransform(QTransform())
+        screen = QRectF(widget.rect() if widget else painter.viewport())
+        font = painter.font()
+        font.setBold(True)
+        font.setPixelSize(_TAG_PX - 5)
+        painter.setFont(font)
+        # The strongest call and then the chosen one come last, so that they lie on top.
+        for index in sorted(range(len(self._calls)), key=lambda index: (index == self._chosen, -index)):
+            frame = to_screen.mapRect(box_rect(self._calls[index].golden_box))
+            grow_x = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.width()) / 2)
+            grow_y = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.height()) / 2)
+            frame.adjust(-grow_x, -grow_y, grow_x, grow_y)
+            if frame.intersects(screen):
+                self._draw_marker(painter, frame, index, screen)
+
+    def _draw_marker(self, painter: QPainter, frame: QRectF, index: int, screen: QRectF) -> None:
+        colour = QColor(theme.PREVIEW if self._preview else theme.VERDICT_COLOURS[Verdict.NG])
+        if index == self._chosen:
+            colour = QColor("white")
+        painter.setPen(QPen(QColor(theme.CANVAS), 4))  # a dark edge, for red and for white solder masks
+        painter.drawRect(frame)
+        painter.setPen(QPen(colour, 2, Qt.PenStyle.DashLine if self._preview else Qt.PenStyle.SolidLine))
+        painter.drawRect(frame)
+        number = str(index + 1)
+        tag = QRectF(0, 0, max(_TAG_PX, painter.fontMetrics().horizontalAdvance(number) + 8), _TAG_PX)
+        above = frame.top() - _TAG_PX
+        top = above if above >= 0 or frame.bottom() + _TAG_PX > screen.bottom() else frame.bottom()
+        tag.moveTo(min(max(frame.left() - 1, 0), screen.right() - tag.width()), max(top, 0))
+        painter.fillRect(tag, colour)
+        painter.setPen(QColor(theme.CANVAS))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, number)
