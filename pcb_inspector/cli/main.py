@@ -30,11 +30,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note("pcb-inspector: interrupted")
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
+        _abandon_output()
         return PIPE_CLOSED
+    except OSError as error:  # such as a full disk under the redirected output
+        _abandon_output()
+        note(f"pcb-inspector: {error}")
+        return FAILED
     except Exception:  # left to Python, the status would be 1, which means NG
         traceback.print_exc()
         return FAILED
+
+
+def _abandon_output() -> None:
+    """Python flushes standard output once more as it exits, and would complain if that failed too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(options: Namespace) -> int:

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_inspecting_and_quick_teaching_import_neither_torch_nor_qt(product):
 
 
 def test_the_installed_script_tells_its_version():
-    script = shutil.which("pcb-inspector", path=os.path.dirname(sys.executable))  # noqa: PTH120
+    script = shutil.which("pcb-inspector", path=Path(sys.executable).parent)
     assert subprocess.check_output([script, "--version"], text=True) == f"pcb-inspector {__version__}\n"
 
 
@@ -96,3 +97,11 @@ def test_a_terminal_shows_the_bar_while_results_go_to_their_pipe(product):
         assert run.stdout.read().startswith(b"OK ")
     assert b"1 of 1" in shown
     assert b"score" not in shown
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_fails_with_its_cause(product):
+    command = [*COMMAND, "inspect", product.golden, "--recipe", product.recipe]
+    with Path("/dev/full").open("wb") as full:
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (run.returncode, run.stderr) == (2, "pcb-inspector: [Errno 28] No space left on device\n")
