@@ -1,0 +1,39 @@
+"""The restored board, and the map of how the board differs from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcb_inspector.inspection.values import CELL_PX, Floats, Image
+
+_PLAIN_CHANGE = 5  # grey levels; a restoration that changes a cell by less has found that much less
+
+
+@dataclass(frozen=True)
+class Restoration:
+    image: Image  # the board without its defects
+    confidence: Floats  # for each cell, -log of the chance that it was sound; 0 where the board was left as it is
+
+
+Restorer = Callable[[Image, Image], Restoration]  # from the board and its guide, the golden image
+
+
+def cells_of(image: Image) -> Image:
+    """A (rows, columns, CELL_PX, CELL_PX, 3) view."""
+    height, width = image.shape[:2]
+    return image.reshape(height // CELL_PX, CELL_PX, width // CELL_PX, CELL_PX, 3).swapaxes(1, 2)
+
+
+def evidence_map(board: Image, restoration: Restoration) -> Floats:
+    """For each cell, the difference between board and restoration, weighed by the network's confidence.
+
+    Contrast counts only until it is plain: a bright glint is no likelier a defect than a dim short. Confidence is
+    a logarithm, so it goes on rising where a probability would saturate.
+    """
+    touched = np.nonzero(restoration.confidence)
+    change = cells_of(restoration.image)[touched].astype(np.int16) - cells_of(board)[touched]
+    largest = np.abs(change).reshape(-1, CELL_PX * CELL_PX * 3).max(1)
+    evidence = np.zeros_like(restoration.confidence)
+    evidence[touched] = restoration.confidence[touched] * np.minimum(largest / _PLAIN_CHANGE, 1)
+    return evidence

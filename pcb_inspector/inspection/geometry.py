@@ -1,0 +1,49 @@
+"""Small pieces of plane geometry that several steps share."""
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.values import Box, Floats, Image
+
+
+def moved(points: Floats, homography: Floats) -> Floats:
+    """(n, 2) points through a (3, 3) homography."""
+    return cv2.perspectiveTransform(np.asarray(points, np.float64).reshape(1, -1, 2), homography)[0]
+
+
+def corners(box: Box) -> Floats:
+    x0, y0, x1, y1 = box
+    return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], np.float64)
+
+
+def box_round(points: Floats) -> Box:
+    (x0, y0), (x1, y1) = np.rint(points.min(0)), np.rint(points.max(0))
+    return int(x0), int(y0), int(x1), int(y1)
+
+
+def moved_box(box: Box, homography: Floats) -> Box:
+    return box_round(moved(corners(box), homography))
+
+
+def shrunk(image: Image, factor: int) -> Image:
+    """The means of squares of `factor` pixels, a power of two. A remainder at the right and bottom is dropped."""
+    while factor > 1:  # OpenCV halves several times faster than it does any other ratio
+        height, width = image.shape[0] // 2, image.shape[1] // 2
+        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+        factor //= 2
+    return image
+
+
+def shrink_factor(shape: tuple[int, ...], longest_px: int) -> int:
+    """The smallest power of two that brings a picture's longer side within `longest_px`."""
+    return 1 << max(0, int(np.ceil(np.log2(max(shape[:2]) / longest_px))))
+
+
+def disc(radius_px: int) -> Image:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2)
+
+
+def strongest_channel(image: Image) -> Floats:
+    """The largest of each pixel's three values; many times quicker than numpy's `max` along the last axis."""
+    blue, green, red = cv2.split(image)
+    return cv2.max(cv2.max(blue, green), red)

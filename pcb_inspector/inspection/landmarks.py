@@ -1,0 +1,92 @@
+"""Small textured squares of the golden image, and how far each has slipped in a frame."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.values import Floats, Mask
+
+_FLATTEST = 1.5  # grey levels a pixel; a flatter square shows only noise
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One value for each landmark."""
+
+    likeness: Floats  # correlation with the golden image, -1 to 1
+    slip: Floats  # (n, 2) golden pixels still to go; along a straight edge it is unknown, and stays near 0
+    sharpness: Floats  # 1 is as sharp as the golden image
+    in_view: Floats  # bool
+
+
+class Landmarks:
+    """The landmarks of one level of the pyramid, which is shrunk by `factor`."""
+
+    def __init__(self, grey: Mask, mask: Mask, factor: int, side: int, most: int) -> None:
+        self.factor, self._side = factor, side
+        picture = grey.astype(np.float32)
+        along_x, along_y = (cv2.Sobel(picture, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+        top_left = _best_squares(along_x, along_y, mask, side, most)
+        self._offsets = np.indices((side, side), np.float32)[::-1].reshape(2, -1) - (side - 1) / 2
+        self.centres: Floats = (top_left + side / 2) * factor - 0.5  # (n, 2) in the golden image at full size
+
+        def cut(image: Floats) -> Floats:
+            squares = [image[y : y + side, x : x + side] for x, y in top_left]
+            return np.array(squares, np.float32).reshape(-1, side * side)
+
+        self._looks, spread = _standardised(cut(picture))
+        self._slopes = np.stack([cut(along_x), cut(along_y)], 1) / spread[:, None]
+        self._slopes -= self._slopes.mean(2, keepdims=True)
+        tensor = self._slopes @ self._slopes.transpose(0, 2, 1)
+        energy = np.trace(tensor, axis1=1, axis2=2)[:, None, None] + 1e-9
+        self.certainty: Floats = tensor / energy  # (n, 2, 2): in which directions a slip shows
+        self._inverse = np.linalg.inv(tensor + 0.01 * energy * np.eye(2))
+        self._detail = _detail(self._looks, side)
+        self._detail /= np.einsum("np,np->n", self._detail, self._looks)[:, None] + 1e-9
+
+    def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
+        """Looks for each at its (n, 2) full-size landing in the frame, turned by the (2, 2) `turn`."""
+        centres = ((landings + 0.5) / self.factor - 0.5).astype(np.float32)
+        x, y = centres.T[:, :, None] + (turn.astype(np.float32) @ self._offsets)[:, None, :]
+        squares = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        looks = _standardised(squares.astype(np.float32))[0]
+        pull = self._slopes @ (self._looks - looks)[:, :, None]
+        return Sighting(
+            likeness=np.einsum("np,np->n", looks, self._looks),
+            slip=(self._inverse @ pull)[:, :, 0] * self.factor,
+            sharpness=np.einsum("np,np->n", looks, self._detail),
+            in_view=((centres >= 0) & (centres < grey.shape[::-1])).all(1),
+        )
+
+
+def _standardised(squares: Floats) -> tuple[Floats, Floats]:
+    """Rows with mean 0 and length 1, which makes them blind to the light; and the lengths that they had."""
+    centred = squares - squares.mean(1, keepdims=True)
+    spread = np.sqrt(np.einsum("np,np->n", centred, centred))[:, None] + np.float32(1e-3)
+    return centred / spread, spread
+
+
+def _detail(looks: Floats, side: int) -> Floats:
+    """What a slight blur would take from each square."""
+    squares = looks.reshape(-1, side, side)
+    return np.array([s - cv2.GaussianBlur(s, (0, 0), 1.5) for s in squares], np.float32).reshape(looks.shape)
+
+
+def _best_squares(along_x: Floats, along_y: Floats, mask: Mask, side: int, most: int) -> Floats:
+    """(n, 2) top-left corners: from each region of the board, the square that best shows a slip."""
+    rows, columns = mask.shape[0] // side, mask.shape[1] // side
+    if not rows or not columns:
+        return np.zeros((0, 2), int)
+
+    def means(image: Floats) -> Floats:
+        return cv2.resize(image[: rows * side, : columns * side], (columns, rows), interpolation=cv2.INTER_AREA)
+
+    xx, yy, xy = means(along_x * along_x), means(along_y * along_y), means(along_x * along_y)
+    weakest = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
+    y, x = np.nonzero((xx + yy > _FLATTEST**2) & (means(mask) > 150))
+    order = np.argsort(-(weakest + 0.05 * (xx + yy))[y, x], kind="stable")
+    region_side = max(1.0, np.sqrt(rows * columns / most))
+    regions = (y[order] // region_side) * columns + x[order] // region_side
+    chosen = order[np.unique(regions, return_index=True)[1]]
+    return np.column_stack([x[chosen], y[chosen]]) * side

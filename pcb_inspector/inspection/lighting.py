@@ -1,0 +1,73 @@
+"""Matches a board's light to the golden image's: a tone curve for each channel, times one smooth gain.
+
+Both have few terms and are fitted robustly, so that a stain or a large blot stays the difference that it is.
+"""
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection import checks
+from pcb_inspector.inspection.geometry import shrink_factor, shrunk
+from pcb_inspector.inspection.values import Floats, Image, Mask
+
+_DEGREE = 4
+_GAIN_UNIT = 128  # the gain is applied as bytes, which is three times quicker than floats
+_SAMPLES = 3000
+
+
+class LightMatcher:
+    def __init__(self, golden: Image, mask: Mask) -> None:
+        self._factor = shrink_factor(golden.shape, 200)
+        small_mask = shrunk(mask, self._factor)
+        self._grid = small_mask.shape
+        on_board = np.flatnonzero(small_mask == small_mask.max())
+        self._places = np.random.default_rng(0).permutation(on_board)[:_SAMPLES]
+        self._golden = self._sampled(golden)
+        y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
+        self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
+        self.is_grey = checks.is_grey(self._golden)
+
+    def match(self, board: Image) -> None:
+        """Changes the aligned board in place. Raises FrameError when its light is beyond matching."""
+        samples = self._sampled(board)
+        checks.check_light(samples, self._golden)
+        curves, gain = self._fitted(samples)
+        cv2.LUT(board, np.rint(curves).clip(0, 255).astype(np.uint8)[:, None], board)
+        gain_bytes = np.rint(gain.reshape(self._grid) * _GAIN_UNIT).clip(40, 255).astype(np.uint8)
+        full_gain = cv2.resize(cv2.cvtColor(gain_bytes, cv2.COLOR_GRAY2BGR), board.shape[1::-1])
+        cv2.multiply(board, full_gain, board, 1 / _GAIN_UNIT)
+
+    def _sampled(self, image: Image) -> Floats:
+        return shrunk(image, self._factor).reshape(-1, 3)[self._places].astype(np.float64)
+
+    def _fitted(self, board: Floats) -> tuple[Floats, Floats]:
+        """The (256, 3) tone curves, and the gain at every place of the grid."""
+        golden, terms = self._golden, self._terms[self._places]
+        exposure = np.median((golden.sum(1) + 10) / (board.sum(1) + 10))
+        levels = np.arange(256.0) * exposure
+        toned, gain = board * exposure, np.ones(len(board))
+        curves = np.empty((256, 3))
+        for _ in range(4):
+            miss = np.abs(toned * gain[:, None] - golden).sum(1) / (golden.sum(1) + 60)
+            trust = 1 / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
+            ours, theirs = toned.sum(1) + 1, golden.sum(1) + 1
+            weight = trust / (theirs + 60) ** 2
+            unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 1e-4 * trust.sum())
+            gain = (1 + terms @ unevenness).clip(0.3, 2)
+            for channel in range(3):
+                plain = board[:, channel] * exposure
+                bend = _regressed(_tone_terms(plain), golden[:, channel] / gain - plain, trust, 1e-4 * trust.sum())
+                curves[:, channel] = levels + _tone_terms(levels) @ bend
+                toned[:, channel] = plain + _tone_terms(plain) @ bend
+        return curves, 1 + self._terms @ unevenness
+
+
+def _tone_terms(levels: Floats) -> Floats:
+    """Offset, gain, and a change of gamma that fades out at both ends."""
+    unit = np.minimum(levels / 255, 1)
+    return np.column_stack([np.full_like(unit, 0.1), unit, np.sqrt(unit) - unit])
+
+
+def _regressed(terms: Floats, target: Floats, weight: Floats, ridge: float) -> Floats:
+    weighted = terms.T * weight
+    return np.linalg.solve(weighted @ terms + ridge * np.eye(terms.shape[1]), weighted @ target)

@@ -1,0 +1,52 @@
+"""From a frame to a board that can be compared with the golden image pixel by pixel."""
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection import checks
+from pcb_inspector.inspection.align import Aligner
+from pcb_inspector.inspection.lighting import LightMatcher
+from pcb_inspector.inspection.pose import Pose
+from pcb_inspector.inspection.values import Image, Mask
+
+_CROPPED_SLACK = 0.03  # of a side
+_EDGE_SLACK_PX = 3
+
+
+class Preparer:
+    """Does the golden image's share of the work once. Raises FrameError when that image is unusable."""
+
+    def __init__(self, golden: Image, mask: Mask) -> None:
+        self._golden = golden
+        self._fixture = cv2.bitwise_not(mask)
+        self._aligner = Aligner(golden, mask)
+        self._light = LightMatcher(golden, mask)
+        self._outline = _outline_to_see(mask)
+
+    def prepare(self, frame: Image, *, keep_fixture: bool = False) -> tuple[Image, Pose]:
+        """The aligned board in the golden image's light, on the golden image's fixture. Raises FrameError."""
+        checks.check_size(frame, self._golden)
+        if self._light.is_grey:
+            frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        pose = self._aligner.align(frame)
+        checks.check_in_view(pose.to_frame(self._outline), frame)
+        board, unseen = pose.straightened(frame)
+        self._light.match(board)
+        if not keep_fixture:
+            cv2.copyTo(self._golden, self._fixture, board)
+        if unseen is not None:
+            cv2.copyTo(self._golden, unseen, board)
+        return board, pose
+
+
+def _outline_to_see(mask: Mask) -> Mask:
+    """(n, 2) points round the board. Where the golden image itself crops the board, a frame may crop a little more."""
+    height, width = mask.shape
+    contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    hull = cv2.convexHull(np.vstack(contours))[:, 0].astype(float)
+    inward = hull.mean(0) - hull
+    hull += _EDGE_SLACK_PX * inward / (np.linalg.norm(inward, axis=1, keepdims=True) + 1e-9)
+    slack = _CROPPED_SLACK * np.array([width, height])
+    low = slack * (mask[:, 0].any(), mask[0].any())
+    high = (width, height) - slack * (mask[:, -1].any(), mask[-1].any())
+    return hull.clip(low, high)

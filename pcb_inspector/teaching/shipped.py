@@ -1,0 +1,61 @@
+"""Trains the models in models/ on drawn boards alone:  python -m pcb_inspector.teaching.shipped base namer"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from pcb_inspector.autoencoder.encoding import CHANNELS
+from pcb_inspector.autoencoder.fitting import fit, naming_loss, restoration_loss
+from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer
+from pcb_inspector.autoencoder.weights import to_onnx
+from pcb_inspector.paths import MODELS
+from pcb_inspector.synthetic.pairs import drawn_pairs
+from pcb_inspector.teaching.batches import naming_batches, restoration_batches
+
+SEED = 2021
+STEPS = {"base": 24000, "namer": 6000}
+_REPORT_STEPS = 250
+
+
+def train(name: str, folder: Path, steps: int) -> None:
+    """Writes `folder`/`name`.onnx, and a checkpoint beside it while it runs."""
+    torch.manual_seed(SEED)
+    drawing, cutting = np.random.default_rng(SEED).spawn(2)
+    losses: list[float] = []
+
+    def report(step: int, loss: float) -> None:
+        losses.append(loss)
+        if step % _REPORT_STEPS == 0:
+            print(f"{name}: step {step} of {steps}, loss {np.mean(losses[-_REPORT_STEPS:]):.4f}", flush=True)
+
+    network: torch.nn.Module
+    if name == "base":
+        network, loss_of = CompactAutoencoder(), restoration_loss
+        batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=2000)
+    else:
+        network, loss_of = Namer(), naming_loss  # type: ignore[assignment]
+        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=12000)
+    checkpoint = folder / f"{name}.checkpoint"
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    fit(network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report, checkpoint=checkpoint)
+    (folder / f"{name}.onnx").write_bytes(to_onnx(network, CHANNELS))
+    checkpoint.unlink(missing_ok=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", choices=list(STEPS))
+    parser.add_argument("--out", type=Path, default=MODELS)
+    parser.add_argument("--steps", type=int, help="a shorter or longer run than the shipped one")
+    options = parser.parse_args()
+    torch.set_num_threads(1)  # sums then add up in one order, whatever the number of cores
+    cv2.setNumThreads(1)
+    for name in options.models:
+        train(name, options.out, options.steps or STEPS[name])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""Brings the good boards into one frame of reference, and averages them into the golden image."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain, islice
+
+import cv2
+import numpy as np
+
+from pcb_inspector.errors import FrameError, TeachError
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.prepare import Preparer
+from pcb_inspector.inspection.values import CELL_PX, Frame, Image, Mask
+from pcb_inspector.teaching.outline import board_mask
+from pcb_inspector.teaching.report import LeftOut
+
+_ELECTORS = 7  # frames that choose the anchor
+_MARGIN = 0.04  # of the board's longer side: room for parts that overhang further on other boards
+_MOST_AVERAGED = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """A good board, aligned with the anchor and in its light."""
+
+    source: str
+    pixels: Image
+    outline: Mask  # as found in its own frame
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    source: str
+    pixels: Image
+    mask: Mask
+
+
+def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
+    """Aligns every frame with one that most of them resemble, the anchor, and names those that cannot be."""
+    left_out: list[LeftOut] = []
+
+    def readable() -> Iterator[_Found]:
+        for frame in frames:
+            if frame.pixels is None:
+                left_out.append(LeftOut(frame.source, frame.fault or "the source gave no picture"))
+            elif min(frame.pixels.shape[:2]) < SMALLEST_SIDE_PX:
+                left_out.append(LeftOut(frame.source, f"the picture is under {SMALLEST_SIDE_PX} pixels on a side"))
+            else:
+                yield _Found(frame.source, frame.pixels, board_mask(frame.pixels))
+
+    found = readable()
+    electors = list(islice(found, _ELECTORS))
+    anchor, outcomes = _elect(electors, left_out)
+    del electors
+    boards = []
+    for outcome in chain(outcomes, map(anchor.align, found)):
+        if isinstance(outcome, Board):
+            boards.append(outcome)
+        else:
+            left_out.append(outcome)
+    if len(boards) <= len(left_out) and len(boards) > _ELECTORS // 2:
+        raise TeachError(_explained("most of these pictures do not show the same board as the first ones", left_out))
+    return boards, left_out
+
+
+def golden_of(pictures: Sequence[Image]) -> Image:
+    """The mean without each pixel's darkest and brightest value, so that one board's dust or defect leaves no trace."""
+    pictures = pictures[:_MOST_AVERAGED]
+    total, count = np.zeros(pictures[0].shape, np.uint16), len(pictures)
+    for picture in pictures:
+        total += picture
+    if count >= 3:
+        total -= reduce(cv2.min, pictures)
+        total -= reduce(cv2.max, pictures)
+        count -= 2
+    return cv2.convertScaleAbs(total, alpha=1 / count)
+
+
+def mask_of(boards: Sequence[Board]) -> Mask:
+    """Wherever the board or a part of it lay on at least a third of the boards."""
+    votes = sum((board.outline > 0).astype(np.uint16) for board in boards)
+    return np.where(3 * votes >= len(boards), np.uint8(255), np.uint8(0))
+
+
+def whole_cells(image: Image) -> Image:
+    """The picture padded at the right and bottom to whole cells of the defect map."""
+    below, beside = (-side % CELL_PX for side in image.shape[:2])
+    return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+
+
+class _Anchor:
+    def __init__(self, found: _Found) -> None:
+        x, y, width, height = cv2.boundingRect(found.mask)
+        margin = round(_MARGIN * max(width, height))
+        window = np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
+        self._found = found
+        self._board = Board(found.source, whole_cells(found.pixels[window]), whole_cells(found.mask[window]))
+        self._preparer = Preparer(self._board.pixels, self._board.outline)
+
+    def align(self, found: _Found) -> Board | LeftOut:
+        if found.pixels is self._found.pixels:
+            return self._board
+        try:
+            pixels, pose = self._preparer.prepare(found.pixels, keep_fixture=True)
+        except FrameError as error:
+            return LeftOut(found.source, str(error))
+        if found.mask.all() or self._found.mask.all():  # no outline was found
+            return Board(found.source, pixels, self._board.outline)
+        outline = cv2.warpPerspective(found.mask, pose.homography, pixels.shape[1::-1], flags=cv2.WARP_INVERSE_MAP)
+        return Board(found.source, pixels, outline)
+
+
+def _elect(electors: list[_Found], unreadable: list[LeftOut]) -> tuple[_Anchor, list[Board | LeftOut]]:
+    """The first anchor that recognises more than half of the electors, and what became of each of them."""
+    areas = {found: cv2.countNonZero(found.mask) for found in electors}
+    usual_area = np.median(list(areas.values())) if areas else 0
+    unusable: list[LeftOut] = []
+    strangers: list[LeftOut] = []
+    # A board that is cut off or lacks a part has an unusual area, and would make a poor anchor.
+    for found in sorted(electors, key=lambda found: round(abs(areas[found] / usual_area - 1), 2)):
+        try:
+            anchor = _Anchor(found)
+        except FrameError as error:
+            unusable.append(LeftOut(found.source, str(error)))
+            continue
+        outcomes = [anchor.align(other) for other in electors if other.source not in {u.source for u in unusable}]
+        if 2 * sum(isinstance(outcome, Board) for outcome in outcomes) > len(outcomes):
+            return anchor, [*outcomes, *unusable]
+        strangers = [LeftOut(o.source, f"beside {found.source}, {o.reason}") for o in outcomes if isinstance(o, LeftOut)]
+    if strangers:
+        raise TeachError(_explained("these pictures do not agree on one product", strangers))
+    raise TeachError(_explained("there is no usable picture to teach from", unreadable + unusable))
+
+
+def _explained(problem: str, left_out: list[LeftOut]) -> str:
+    return "\n".join([problem, *(f"  {item.source}: {item.reason}" for item in left_out[:10])])

@@ -1,0 +1,20 @@
+"""A reference from one golden picture, with no teaching at all."""
+
+import numpy as np
+
+from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.values import CELL_PX, Image, Reference
+from pcb_inspector.teaching.outline import board_mask
+from pcb_inspector.teaching.stack import whole_cells
+
+BASE_LIMIT = 2.5
+
+
+def untaught_reference(golden: Image) -> Reference:
+    """Judges every place by the base model's own limit."""
+    if min(golden.shape[:2]) < SMALLEST_SIDE_PX:
+        raise FrameError(f"the golden picture is under {SMALLEST_SIDE_PX} pixels on a side")
+    golden = whole_cells(golden)
+    cells = golden.shape[0] // CELL_PX, golden.shape[1] // CELL_PX
+    return Reference(golden, board_mask(golden), np.full(cells, BASE_LIMIT, np.float32))
