@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pcb_inspector.autoencoder.encoding import CHANNELS
+from pcb_inspector.autoencoder.encoding import CHANNELS, CLOSE_UP_CHANNELS, CLOSE_UP_PX
 from pcb_inspector.inspection.values import CELL_PX, Kind
 
 
@@ -61,21 +61,19 @@ class Namer(nn.Sequential):
 
     def __init__(self) -> None:
         super().__init__(
-            Layer(CHANNELS, 24, 4, 2),
-            Layer(24, 24),
-            Layer(24, 48, stride=2),
+            Layer(CLOSE_UP_CHANNELS, 32, 4, 2),
+            Layer(32, 48, stride=2),
             Layer(48, 48),
             Layer(48, 64, stride=2),
-            Layer(64, 64),
-            Layer(64, 96, stride=2),
-            nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),
+            nn.Linear(64 * (CLOSE_UP_PX // 8) ** 2, 96),
+            nn.ReLU(),
             nn.Linear(96, len(Kind)),
         )
 
 
 class PaperAutoencoder(nn.Module):
-    """Table 2 of Kim et al. (2021), the yardstick for speed. The paper names no output activation; this is a sigmoid."""
+    """Table 2 of Kim et al. (2021), the yardstick for speed. They name no output activation; ours is a sigmoid."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -9,6 +9,7 @@ import torch
 from onnx import numpy_helper
 from torch import nn
 
+from pcb_inspector.autoencoder.encoding import CLOSE_UP_PX
 from pcb_inspector.autoencoder.networks import Layer
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -20,15 +21,16 @@ def folded(network: Network) -> Network:
     return network
 
 
-def to_onnx(network: nn.Module, channels: int) -> bytes:
+def to_onnx(network: nn.Module) -> bytes:
     """Folds the network, and exports it for any batch and picture size with its weights under their torch names."""
     file = io.BytesIO()
+    channels = next(network.parameters()).shape[1]
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but takes a tenth of a second where its successor takes several.
         warnings.simplefilter("ignore", DeprecationWarning)
         torch.onnx.export(
             folded(network).eval().cpu(),
-            (torch.zeros(1, channels, 48, 48),),
+            (torch.zeros(1, channels, CLOSE_UP_PX, CLOSE_UP_PX),),
             file,  # type: ignore[arg-type]
             input_names=["input"],
             output_names=["output"],

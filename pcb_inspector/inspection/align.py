@@ -1,7 +1,4 @@
-"""Sub-pixel alignment: a rough pose, then one stiff mesh fitted to landmarks from coarse to fine.
-
-The mesh follows bow and perspective, but is too stiff to bend round a defect and hide it.
-"""
+"""Sub-pixel alignment: a rough pose, then one stiff bow fitted to landmarks from coarse to fine."""
 
 from dataclasses import dataclass
 
@@ -10,17 +7,18 @@ import numpy as np
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection import checks
+from pcb_inspector.inspection.bow import BowModes
 from pcb_inspector.inspection.geometry import shrink_factor, shrunk
 from pcb_inspector.inspection.landmarks import Landmarks, Sighting
-from pcb_inspector.inspection.pose import Mesh, Pose, PoseFinder, scale_of
+from pcb_inspector.inspection.pose import Pose, PoseFinder, scale_of
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 _KEYPOINT_PX = 900  # the golden image's longer side, at most, when keypoints are sought
-_MESH_CELLS = 10
-_STIFFNESS = 0.3
+_DAMPING = 0.1  # holds still what no landmark speaks of, such as a slide along straight traces
 _ALIKE = 0.6  # a landmark that correlates this well is recognised
+_FEWEST_WITNESSES = 10  # one defect could spoil most of a smaller number of landmarks
 _ENOUGH_RECOGNISED = 0.55  # leaves room for a fault over a quarter of the board
-_SURELY_RECOGNISED = 0.85
+_SURELY_RECOGNISED = 0.75
 
 
 @dataclass(frozen=True)
@@ -36,11 +34,14 @@ class Aligner:
         greys, masks = self._pyramid(cv2.cvtColor(golden, cv2.COLOR_BGR2GRAY)), self._pyramid(mask)
         self._small_golden = greys[self._factor]
         self._finder = PoseFinder(self._small_golden, masks[self._factor])
-        self._mesh = Mesh.over(golden.shape, max(64, max(golden.shape) / _MESH_CELLS))
-        levels = [Landmarks(greys[f], masks[f], f, 16 if f > 1 else 32, 250 if f > 1 else 450) for f in greys]
-        self._levels = [(level, self._mesh.shares(level.centres)) for level in levels[::-1] if len(level.centres)]
-        if not len(levels[0].centres):
-            raise FrameError("the picture shows no detail to align on: it is blank, too dark or out of focus")
+        self._size, self._modes = (golden.shape[1], golden.shape[0]), BowModes(golden.shape)
+        levels = [Landmarks(greys[f], masks[f], f, 16 if f > 1 else 32, 250 if f > 1 else 800) for f in greys]
+        # A coarse level places its landmarks only roughly, so it moves only the longest waves.
+        self._levels = [
+            (level, self._modes.at(level.centres)[:, : max(3, len(self._modes.cost) // level.factor)])
+            for level in levels[::-1]
+            if len(level.centres)
+        ]
 
     def align(self, frame: Image) -> Pose:
         """Raises FrameError, with the likeliest cause, when this board is not to be seen sharply in the frame."""
@@ -52,7 +53,9 @@ class Aligner:
             if mirrored and mirrored.recognised >= _SURELY_RECOGNISED:
                 raise FrameError("the picture is mirrored")
             guess = self._finder.by_keypoints(small, "sift")
-            raise FrameError(checks.why_unrecognised(small, self._small_golden, None if guess is None else scale_of(guess)))
+            raise FrameError(
+                checks.why_unrecognised(small, self._small_golden, None if guess is None else scale_of(guess))
+            )
         checks.check_scale(scale_of(best.pose.homography))
         checks.check_focus(best.sharpness)
         return best.pose
@@ -77,33 +80,36 @@ class Aligner:
     def _refined(self, greys: dict[int, Mask], guess: Floats) -> _Fit:
         turn = guess[:, :2]
         shift = guess[:, 2] * self._factor + (np.eye(2) - turn) @ np.full(2, (self._factor - 1) / 2)
-        bow = np.zeros_like(self._mesh.nodes)  # each node's displacement, in golden pixels
-        recognised = []
-        for level, shares in self._levels:
+        bow = np.zeros((len(self._modes.cost), 2))
+        recognised, sharpness = None, 1.0
+        for level, modes in self._levels:
+            amplitudes = bow[: modes.shape[1]]
             for _ in range(3):
-                seen = level.sight(greys[level.factor], (level.centres + shares @ bow) @ turn.T + shift, turn)
-                step = self._step(level, shares, seen, bow)
-                bow += step
-                if np.abs(shares @ step).mean() < 0.2 * level.factor:  # the next level can take it from here
+                seen = level.sight(greys[level.factor], (level.centres + modes @ amplitudes) @ turn.T + shift, turn)
+                step = self._step(level, modes, seen, amplitudes)
+                amplitudes += step
+                if np.abs(modes @ step).mean() < 0.15 * level.factor:  # the next level can take it from here
                     break
-            recognised.append(np.sum((seen.likeness > _ALIKE) & seen.in_view) / max(1, seen.in_view.sum()))
-        pose = Pose(self._mesh, (self._mesh.nodes + bow) @ turn.T + shift)
-        # Identity is judged at the keypoints' level: finer ones see mostly how one part differs from the next.
-        judge = min(range(len(recognised)), key=lambda i: abs(self._levels[i][0].factor - max(2, self._factor)))
-        sharp = seen.sharpness[seen.in_view]
-        return _Fit(pose, recognised[judge], float(np.median(sharp)) if len(sharp) else 0)
+            if len(modes) < _FEWEST_WITNESSES:
+                continue
+            # Finer levels see mostly how one part differs from the next, not which product this is.
+            if level.factor >= 2 * self._factor or recognised is None:
+                recognised = float(np.sum((seen.likeness > _ALIKE) & seen.in_view) / max(1, seen.in_view.sum()))
+            if level.factor == 1:
+                sharpness = level.sharpness(seen)
+        # On a nearly plain picture nothing speaks against the guess, and any difference is left to the network.
+        return _Fit(Pose(self._size, self._modes, bow, turn, shift), 1 if recognised is None else recognised, sharpness)
 
-    def _step(self, level: Landmarks, shares: Floats, seen: Sighting, bow: Floats) -> Floats:
+    def _step(self, level: Landmarks, modes: Floats, seen: Sighting, bow: Floats) -> Floats:
         """The change of `bow` that best takes up the slips, with little say for those that their neighbours deny."""
-        count = len(bow)
-        stiffness = _STIFFNESS * level.factor**2 * self._mesh.bending
+        cost = self._modes.cost[: len(bow), None] * level.factor**2
         trust = np.clip(seen.likeness, 0, 1) ** 2 * seen.in_view
         step = np.zeros_like(bow)
-        for patience in (1.5, 0.4):
-            denied = np.linalg.norm(seen.slip - shares @ step, axis=1) / (patience * level.factor)
+        for patience in (2.0, 0.8):
+            denied = np.linalg.norm(seen.slip - modes @ step, axis=1) / (patience * level.factor)
             say = level.certainty * (trust / (1 + denied**2))[:, None, None]
-            xx, xy, yy = (shares.T * say[:, i, j] @ shares for i, j in ((0, 0), (0, 1), (1, 1)))
-            system = np.block([[xx + stiffness, xy], [xy, yy + stiffness]]) + 0.003 * np.eye(2 * count)
-            pull = shares.T @ (say @ seen.slip[:, :, None])[:, :, 0] - stiffness @ bow
-            step = cv2.solve(system, pull.T.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)[1].reshape(2, count).T
+            xx, xy, yy = (modes.T * say[:, i, j] @ modes for i, j in ((0, 0), (0, 1), (1, 1)))
+            system = np.block([[xx, xy], [xy, yy]]) + np.diag(np.tile(cost[:, 0], 2) + _DAMPING)
+            pull = modes.T @ (say @ seen.slip[:, :, None])[:, :, 0] - cost * bow
+            step = np.linalg.solve(system, pull.T.ravel()).reshape(2, -1).T
         return step

@@ -1,4 +1,4 @@
-"""Gathers a defect map's hot cells into marks, one for each defect, and measures them."""
+"""Gathers a defect map's hot cells into marks, one for each defect."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,15 @@ from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floa
 _BRIDGE = np.ones((2, 2), np.uint8)  # hot cells with one cold cell between them are one mark
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mark:
-    box: Box  # in the golden image
+    pixels: Floats  # (n, 2) int32 x and y in the golden image
     score: float
-    length_px: float
-    width_px: float
-    area_px: float
+
+    @property
+    def box(self) -> Box:
+        x, y, width, height = cv2.boundingRect(self.pixels)
+        return x, y, x + width, y + height
 
 
 def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
@@ -29,18 +31,17 @@ def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
         x, y, width, height = map(int, stats[label, :4])
         scores = np.where(labels[y : y + height, x : x + width] == label, defect_map[y : y + height, x : x + width], 0)
         peak = float(scores.max())
-        body = cv2.resize((scores >= min(0.5 * peak, 0.6)).view(np.uint8), None, None, CELL_PX, CELL_PX, cv2.INTER_NEAREST)
+        body = cv2.resize(
+            (scores >= min(0.5 * peak, 0.6)).view(np.uint8), None, None, CELL_PX, CELL_PX, cv2.INTER_NEAREST
+        )
         window = np.s_[y * CELL_PX : (y + height) * CELL_PX, x * CELL_PX : (x + width) * CELL_PX]
-        change = strongest_channel(cv2.absdiff(board[window], restored[window])) * body
-        marks.append(_measured(change, x * CELL_PX, y * CELL_PX, peak))
+        change = np.maximum(strongest_channel(cv2.absdiff(board[window], restored[window])), 1) * body
+        marks.append(Mark(_outlined(change) + np.array([x, y], np.int32) * CELL_PX, peak))
     return sorted(marks, key=lambda mark: -mark.score)
 
 
-def _measured(change: Mask, left: int, top: int, score: float) -> Mark:
-    """The mark's outline runs where the change falls to half of its usual strong value, as an edge's does."""
+def _outlined(change: Mask) -> Floats:
+    """The pixels of a mark. Its outline runs where the change falls to half of its strong value, as an edge's does."""
     changed = change[change > 0]
     strong = np.partition(changed, len(changed) * 3 // 4)[len(changed) * 3 // 4]
-    pixels = cv2.findNonZero((change >= strong / 2).view(np.uint8))
-    x, y, width, height = cv2.boundingRect(pixels)
-    short, long = sorted(cv2.minAreaRect(pixels)[1])
-    return Mark((left + x, top + y, left + x + width, top + y + height), score, long + 1, short + 1, len(pixels))
+    return cv2.findNonZero((change >= strong / 2).view(np.uint8)).reshape(-1, 2)

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from time import perf_counter
 
+import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import Mark, find_marks
-from pcb_inspector.inspection.defect_map import Restorer, evidence_map
+from pcb_inspector.inspection.defect_map import Restorer, score_board
 from pcb_inspector.inspection.geometry import box_round, corners
-from pcb_inspector.inspection.guide import Guide
 from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import Box, Call, Frame, Image, Inspection, Kind, Pictures, Reference
 
-Namer = Callable[[Image, Image, Sequence[Box]], list[Kind]]  # from the board, its guide and the marks' boxes
+Namer = Callable[[Image, Image, Sequence[Mark]], list[Kind]]  # from the board, the golden image and the marks on it
 
 
 class Inspector:
@@ -23,7 +23,6 @@ class Inspector:
     def __init__(self, reference: Reference, restore: Restorer, name: Namer, mm_per_px: float | None = None) -> None:
         self._reference, self._restore, self._name, self._mm_per_px = reference, restore, name, mm_per_px
         self._preparer = Preparer(reference.golden, reference.mask)
-        self._guide = Guide(reference.golden, reference.exemplars)
 
     def inspect(self, frame: Frame, threshold: float) -> Inspection:
         """A frame that cannot be judged gives an ERROR, with its reason."""
@@ -39,20 +38,20 @@ class Inspector:
 
     def _examine(self, pixels: Image) -> tuple[Pictures, tuple[Call, ...]]:
         board, pose = self._preparer.prepare(pixels)
-        guide = self._guide.for_board(board)
-        restoration = self._restore(board, guide)
-        defect_map = evidence_map(board, restoration) / self._reference.tolerance
+        golden = self._reference.golden
+        restored, defect_map = score_board(board, self._reference, self._restore)
         if not np.isfinite(defect_map).all():
             raise FrameError("the defect map is not a number in places: the recipe or its model is damaged")
-        marks = find_marks(defect_map, board, restoration.image)
-        boxes = [mark.box for mark in marks]
-        calls = map(self._call, marks, self._name(board, guide, boxes), _in_frame(boxes, pose, pixels))
-        return Pictures(board, self._reference.golden, restoration.image, defect_map, pose.homography), tuple(calls)
+        marks = find_marks(defect_map, board, restored)
+        boxes = _in_frame([mark.box for mark in marks], pose, pixels)
+        calls = map(self._call, marks, self._name(board, golden, marks), boxes)
+        return Pictures(board, golden, restored, defect_map, pose.homography), tuple(calls)
 
     def _call(self, mark: Mark, kind: Kind, box: Box) -> Call:
-        scale = self._mm_per_px
-        in_mm = (mark.length_px * scale, mark.width_px * scale, mark.area_px * scale**2) if scale else ()
-        return Call(box, mark.box, mark.score, kind, mark.length_px, mark.width_px, mark.area_px, *in_mm)
+        width, length = (side + 1 for side in sorted(cv2.minAreaRect(mark.pixels)[1]))
+        area, scale = len(mark.pixels), self._mm_per_px
+        in_mm = (length * scale, width * scale, area * scale**2) if scale else ()
+        return Call(box, mark.box, mark.score, kind, length, width, area, *in_mm)
 
 
 def _in_frame(boxes: list[Box], pose: Pose, frame: Image) -> list[Box]:

@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 SMALLEST_SIDE_PX = 64
 _SCALES = (0.85, 1.2)  # of the taught magnification; beyond, resampling would lose detail or invent it
 _EXPOSURES = (0.4, 2.5)  # of the taught brightness
-_LEAST_SHARPNESS = 0.45
+_LEAST_SHARPNESS = 0.4
 _MOST_NEWLY_CLIPPED = 0.08  # of the board
 _MOST_COLOUR_SHIFT = 0.2  # of the board's light, moved from one channel to another
 
@@ -18,6 +19,12 @@ def check_size(frame: Image, golden: Image) -> None:
     least = max(SMALLEST_SIDE_PX, 0.4 * min(golden.shape[:2]))
     if min(frame.shape[:2]) < least:
         raise FrameError(f"the picture is too small: {_size(frame)} pixels, where the board needs {_size(golden)}")
+
+
+def check_not_blank(image: Image) -> None:
+    grey = shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 2)
+    if np.count_nonzero(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 16) < 0.001 * grey.size:
+        raise FrameError("the picture shows no detail: it is blank, too dark or out of focus")
 
 
 def check_scale(scale: float) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcb_inspector.inspection.values import CELL_PX, Floats, Image
+from pcb_inspector.inspection.coarse import coarse_scores
+from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Floats, Image, Reference
 
 _PLAIN_CHANGE = 5  # grey levels; a restoration that changes a cell by less has found that much less
 
@@ -16,7 +17,24 @@ class Restoration:
     confidence: Floats  # for each cell, -log of the chance that it was sound; 0 where the board was left as it is
 
 
-Restorer = Callable[[Image, Image], Restoration]  # from the board and its guide, the golden image
+Restorer = Callable[[Image, Image], Restoration]  # from the board and the golden image
+
+
+def score_board(board: Image, reference: Reference, restore: Restorer) -> tuple[Image, Floats]:
+    """The restored board and its defect map."""
+    restoration = restore(board, reference.golden)
+    scores = evidence_map(board, restoration) / reference.tolerance
+    if reference.coarse_tolerance is None:
+        return restoration.image, scores
+    coarse = coarse_scores(board, reference.exemplars, reference.coarse_tolerance)
+    restored, strange = restoration.image.copy(), coarse >= LOWEST_THRESHOLD
+    cells_of(restored)[strange] = cells_of(reference.golden)[strange]
+    return restored, np.maximum(scores, coarse)
+
+
+def where_set(cells: Floats) -> tuple[Floats, Floats]:
+    """Rows and columns of the true cells; several times quicker than numpy's `nonzero` in two dimensions."""
+    return np.divmod(np.flatnonzero(cells), cells.shape[1])
 
 
 def cells_of(image: Image) -> Image:
@@ -31,7 +49,7 @@ def evidence_map(board: Image, restoration: Restoration) -> Floats:
     Contrast counts only until it is plain: a bright glint is no likelier a defect than a dim short. Confidence is
     a logarithm, so it goes on rising where a probability would saturate.
     """
-    touched = np.nonzero(restoration.confidence)
+    touched = where_set(restoration.confidence != 0)
     change = cells_of(restoration.image)[touched].astype(np.int16) - cells_of(board)[touched]
     largest = np.abs(change).reshape(-1, CELL_PX * CELL_PX * 3).max(1)
     evidence = np.zeros_like(restoration.confidence)

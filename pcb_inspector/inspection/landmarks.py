@@ -16,7 +16,7 @@ class Sighting:
 
     likeness: Floats  # correlation with the golden image, -1 to 1
     slip: Floats  # (n, 2) golden pixels still to go; along a straight edge it is unknown, and stays near 0
-    sharpness: Floats  # 1 is as sharp as the golden image
+    looks: Floats  # (n, pixels) as found in the frame
     in_view: Floats  # bool
 
 
@@ -42,8 +42,7 @@ class Landmarks:
         energy = np.trace(tensor, axis1=1, axis2=2)[:, None, None] + 1e-9
         self.certainty: Floats = tensor / energy  # (n, 2, 2): in which directions a slip shows
         self._inverse = np.linalg.inv(tensor + 0.01 * energy * np.eye(2))
-        self._detail = _detail(self._looks, side)
-        self._detail /= np.einsum("np,np->n", self._detail, self._looks)[:, None] + 1e-9
+        self._boldest = np.argsort(-spread[:, 0])[: min(150, 1 + len(spread) // 2)]  # where noise matters least
 
     def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
         """Looks for each at its (n, 2) full-size landing in the frame, turned by the (2, 2) `turn`."""
@@ -55,9 +54,14 @@ class Landmarks:
         return Sighting(
             likeness=np.einsum("np,np->n", looks, self._looks),
             slip=(self._inverse @ pull)[:, :, 0] * self.factor,
-            sharpness=np.einsum("np,np->n", looks, self._detail),
-            in_view=((centres >= 0) & (centres < grey.shape[::-1])).all(1),
+            looks=looks,
+            in_view=np.logical_and.reduce((centres >= 0) & (centres < grey.shape[::-1]), 1),
         )
+
+    def sharpness(self, seen: Sighting) -> float:
+        """How much fine detail the frame has, where the golden image has 1."""
+        ours, theirs = (_detail(looks[self._boldest], self._side) for looks in (self._looks, seen.looks))
+        return float(np.median(theirs / ours))
 
 
 def _standardised(squares: Floats) -> tuple[Floats, Floats]:
@@ -68,9 +72,11 @@ def _standardised(squares: Floats) -> tuple[Floats, Floats]:
 
 
 def _detail(looks: Floats, side: int) -> Floats:
-    """What a slight blur would take from each square."""
-    squares = looks.reshape(-1, side, side)
-    return np.array([s - cv2.GaussianBlur(s, (0, 0), 1.5) for s in squares], np.float32).reshape(looks.shape)
+    """For each square, the strength of what a slight blur would take from it, with the finest noise left out."""
+    squares = looks.reshape(-1, side)
+    detail = cv2.GaussianBlur(squares, (0, 0), 0.7) - cv2.GaussianBlur(squares, (0, 0), 1.4)
+    strength: Floats = detail.reshape(-1, side, side)[:, 4:-4, 4:-4].std((1, 2)) + 1e-6
+    return strength
 
 
 def _best_squares(along_x: Floats, along_y: Floats, mask: Mask, side: int, most: int) -> Floats:

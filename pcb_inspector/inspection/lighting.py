@@ -52,14 +52,14 @@ class LightMatcher:
             trust = 1 / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
             ours, theirs = toned.sum(1) + 1, golden.sum(1) + 1
             weight = trust / (theirs + 60) ** 2
-            unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 1e-4 * trust.sum())
+            unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 3e-4 * trust.sum())
             gain = (1 + terms @ unevenness).clip(0.3, 2)
             for channel in range(3):
                 plain = board[:, channel] * exposure
                 bend = _regressed(_tone_terms(plain), golden[:, channel] / gain - plain, trust, 1e-4 * trust.sum())
                 curves[:, channel] = levels + _tone_terms(levels) @ bend
                 toned[:, channel] = plain + _tone_terms(plain) @ bend
-        return curves, 1 + self._terms @ unevenness
+        return curves, (1 + self._terms @ unevenness).clip(gain.min(), gain.max())  # no wild guesses off the board
 
 
 def _tone_terms(levels: Floats) -> Floats:

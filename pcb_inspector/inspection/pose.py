@@ -1,86 +1,64 @@
-"""Where a board lies in its frame: first guesses from keypoints, and the mesh that holds the exact answer."""
+"""Where a board lies in its frame: first guesses from keypoints, and the exact answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, product
 from typing import Any
 
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.geometry import corners
+from pcb_inspector.inspection.bow import BowModes
 from pcb_inspector.inspection.values import Floats, Image, Mask
+from pcb_inspector.inspection.workers import on_all_cores
 
 _FEWEST_MATCHES = 6
-
-
-@dataclass(frozen=True)
-class Mesh:
-    """A grid of nodes over the golden image, from its first pixel to just past its last."""
-
-    xs: Floats  # whole numbers
-    ys: Floats
-
-    @classmethod
-    def over(cls, shape: tuple[int, ...], spacing_px: float) -> "Mesh":
-        height, width = shape[:2]
-        return cls(*(np.rint(np.linspace(0, side, max(2, round(side / spacing_px)) + 1)) for side in (width, height)))
-
-    @cached_property
-    def nodes(self) -> Floats:
-        """(n, 2) x and y, row by row."""
-        return np.stack(np.meshgrid(self.xs, self.ys), -1).reshape(-1, 2)
-
-    @cached_property
-    def bending(self) -> Floats:
-        """(n, n) quadratic form of how much a displacement bends the mesh. Affine ones cost nothing."""
-        count = len(self.nodes)
-        basis = np.eye(count).reshape(len(self.ys), len(self.xs), count)
-        parts = np.diff(basis, 2, 0), np.diff(basis, 2, 1), 2**0.5 * np.diff(np.diff(basis, 1, 0), 1, 1)
-        curvature = np.vstack([part.reshape(-1, count) for part in parts])
-        return curvature.T @ curvature
-
-    def shares(self, points: Floats) -> Floats:
-        """(points, n) bilinear weights of the nodes at each of the (x, y) points."""
-        across, down = (
-            np.column_stack([np.interp(values, knots, hat) for hat in np.eye(len(knots))])
-            for values, knots in zip(points.T, (self.xs, self.ys), strict=True)
-        )
-        weights: Floats = (down[:, :, None] * across[:, None, :]).reshape(len(points), -1)
-        return weights
+_NODE_PX = 16  # the pose is worked out exactly this far apart, and interpolated between
+_STRIP_PX = 128
 
 
 @dataclass(frozen=True)
 class Pose:
-    mesh: Mesh
-    landings: Floats  # (n, 2): where each node of the mesh lies in the frame
+    """A point of the golden image is displaced by the bow, then turned and shifted into the frame."""
+
+    size: tuple[int, int]  # the golden image's width and height
+    modes: BowModes
+    bow: Floats  # (modes, 2) golden pixels
+    turn: Floats  # (2, 2)
+    shift: Floats  # (2,)
+
+    def to_frame(self, points: Floats) -> Floats:
+        landed: Floats = (points + self.modes.at(points) @ self.bow) @ self.turn.T + self.shift
+        return landed
 
     @cached_property
     def homography(self) -> Floats:
         """The nearest flat map from golden image to frame."""
-        return cv2.findHomography(self.mesh.nodes, self.landings)[0]
-
-    def to_frame(self, points: Floats) -> Floats:
-        landed: Floats = self.mesh.shares(points) @ self.landings
-        return landed
+        points = np.indices((5, 5)).reshape(2, -1).T * self.size / 4
+        return cv2.findHomography(points, self.to_frame(points))[0]
 
     def straightened(self, frame: Image) -> tuple[Image, Mask | None]:
         """The frame resampled, once, into the golden image's coordinates; and what lay outside it, if anything did."""
-        xs, ys = self.mesh.xs.astype(int), self.mesh.ys.astype(int)
-        grid = self.landings.reshape(len(ys), len(xs), 2).astype(np.float32)
-        board, unseen = np.empty((ys[-1], xs[-1], 3), np.uint8), None
-        for (row, (y0, y1)), (column, (x0, x1)) in product(enumerate(pairwise(ys)), enumerate(pairwise(xs))):
-            size, window = (x1 - x0, y1 - y0), np.s_[y0:y1, x0:x1]
-            quad = grid[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
-            piece = cv2.getPerspectiveTransform(corners((0, 0, *size)).astype(np.float32), quad)
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            cv2.warpPerspective(frame, piece, size, board[window], flags, cv2.BORDER_REPLICATE)
-            if (quad < 0).any() or (quad > frame.shape[1::-1]).any():
-                unseen = np.zeros(board.shape[:2], np.uint8) if unseen is None else unseen
-                all_seen = np.zeros(frame.shape[:2], np.uint8)
-                cv2.warpPerspective(all_seen, piece, size, unseen[window], cv2.WARP_INVERSE_MAP, borderValue=255)
-        return board, unseen
+        width, height = self.size
+        # The nodes lie where resizing puts its samples, with one to spare all round.
+        xs, ys = ((np.arange(-1, side // _NODE_PX + 2) + 0.5) * _NODE_PX - 0.5 for side in self.size)
+        nodes = np.dstack(np.meshgrid(xs, ys)) + self.modes.on_grid(xs, ys, self.bow)
+        landings = cv2.transform(nodes, np.column_stack([self.turn, self.shift])).astype(np.float32)
+        frame_end = (frame.shape[1] - 0.5, frame.shape[0] - 0.5)
+        all_seen = cv2.inRange(landings, (-0.5, -0.5), frame_end).all()
+        board = np.empty((height, width, 3), np.uint8)
+        seen = None if all_seen else np.empty((height, width), np.uint8)
+
+        def resample(top: int) -> None:
+            rows = min(_STRIP_PX, height - top)
+            near = landings[top // _NODE_PX : (top + _STRIP_PX) // _NODE_PX + 2]
+            where = cv2.resize(near, None, fx=_NODE_PX, fy=_NODE_PX)[_NODE_PX:, _NODE_PX:][:rows, :width]
+            cv2.remap(frame, where, None, cv2.INTER_LINEAR, board[top : top + rows], cv2.BORDER_REPLICATE)
+            if seen is not None:
+                cv2.inRange(where, (-0.5, -0.5), frame_end, seen[top : top + rows])
+
+        on_all_cores(resample, range(0, height, _STRIP_PX))
+        return board, None if seen is None else cv2.bitwise_not(seen)
 
 
 class PoseFinder:

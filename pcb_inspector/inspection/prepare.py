@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.align import Aligner
@@ -11,6 +12,7 @@ from pcb_inspector.inspection.values import Image, Mask
 
 _CROPPED_SLACK = 0.03  # of a side
 _EDGE_SLACK_PX = 3
+_LIBRARIES = ThreadpoolController()
 
 
 class Preparer:
@@ -28,10 +30,11 @@ class Preparer:
         checks.check_size(frame, self._golden)
         if self._light.is_grey:
             frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-        pose = self._aligner.align(frame)
-        checks.check_in_view(pose.to_frame(self._outline), frame)
-        board, unseen = pose.straightened(frame)
-        self._light.match(board)
+        with _LIBRARIES.limit(limits=1, user_api="blas"):  # on such small matrices, threads only get in the way
+            pose = self._aligner.align(frame)
+            checks.check_in_view(pose.to_frame(self._outline), frame)
+            board, unseen = pose.straightened(frame)
+            self._light.match(board)
         if not keep_fixture:
             cv2.copyTo(self._golden, self._fixture, board)
         if unseen is not None:

@@ -37,7 +37,7 @@ def photograph(scene: Floats, rng: Generator, *, blur_px: float, noise: float, l
 def vary(image: Floats, rng: Generator, amount: float) -> Floats:
     """Another good board, guessed from the picture of one: other edges, other shine, a residue of misalignment."""
     edges = (cv2.dilate if rng.random() < 0.5 else cv2.erode)(image, np.ones((3, 3), np.uint8))
-    share = rng.uniform(0, 0.8) + 0.2 * smooth_noise(rng, image.shape, 120)
+    share = rng.uniform(0, 1.1) + 0.2 * smooth_noise(rng, image.shape, 120)
     image = blend(image, edges, np.clip(share * amount, 0, 1))
 
     # Metal and ink are the places that are bright in every channel; there the shine depends on the angle.
@@ -45,7 +45,7 @@ def vary(image: Floats, rng: Generator, amount: float) -> Floats:
     metal = np.clip((palest - float(np.percentile(palest[::4, ::4], 40)) - 25) / 40, 0, 1)
     shine = smooth_noise(rng, image.shape, log_uniform(rng, 5, 60)) * rng.uniform(0, 0.22) + rng.normal(0, 0.06)
     image = shaded(image, 1 + cv2.GaussianBlur(metal, (0, 0), 1) * np.clip(shine * amount, -0.5, 0.7))
-    return displaced(image, rng, rng.uniform(0.1, 0.7) * amount, log_uniform(rng, 50, 300))
+    return displaced(image, rng, rng.uniform(0.1, 0.9) * amount, log_uniform(rng, 50, 300))
 
 
 def recapture(image: Image, rng: Generator) -> Image:

@@ -10,10 +10,20 @@ from numpy.random import Generator
 from pcb_inspector.inspection.geometry import strongest_channel
 from pcb_inspector.inspection.values import Box, Floats, Image, Kind, Mask
 from pcb_inspector.synthetic import shapes
-from pcb_inspector.synthetic.noise import blend, log_uniform, pick, shaded, smooth_noise
+from pcb_inspector.synthetic.noise import blend, log_uniform, pick, pick_row, shaded, smooth_noise
 from pcb_inspector.synthetic.shapes import Material
 
-ALL_KINDS = (*Kind, Kind.OTHER, Kind.OTHER, Kind.MOUSE_BITE, Kind.SPUR, Kind.OPEN_CIRCUIT, Kind.SHORT)  # repeated where they vary the most
+# Repeated where they vary the most, or least often find a place.
+ALL_KINDS = (
+    *Kind,
+    Kind.OTHER,
+    Kind.OTHER,
+    Kind.MOUSE_BITE,
+    Kind.SPUR,
+    Kind.OPEN_CIRCUIT,
+    Kind.SHORT,
+    Kind.SPURIOUS_COPPER,
+)
 
 _FAINTEST = 11  # grey levels in any one channel; a fainter mark is lost in a camera's noise
 _FEWEST_PX = 9
@@ -120,16 +130,26 @@ def _foreign_matter(image: Floats, rng: Generator) -> tuple[Mask, Floats, float]
     colour = pick(rng, [grey, grey * rng.uniform(0.6, 1, 3), rng.uniform(0, 255, 3)])
     sort = pick(rng, ["scratch", "fibre", "speck", "stain", "lump", "misplaced", "blank"])
     if sort in ("scratch", "fibre"):
-        return shapes.strand(like, rng, 0.04 if sort == "scratch" else 0.35), colour, pick(rng, [1, rng.uniform(0.4, 1)])
+        return (
+            shapes.strand(like, rng, 0.04 if sort == "scratch" else 0.35),
+            colour,
+            pick(rng, [1, rng.uniform(0.4, 1)]),
+        )
     if sort == "speck":
         return shapes.blot(like, rng, log_uniform(rng, 1.8, 7)), colour, 1.0
     shape = shapes.blot(like, rng, log_uniform(rng, 5, 90))
     if sort == "stain":
-        tint = pick(rng, [rng.uniform(0.4, 0.7), rng.uniform(0.4, 0.7), rng.uniform(1.4, 1.9)]) * rng.uniform(0.85, 1.15, 3)
-        return shape, pick(rng, [cv2.multiply(image, tuple(tint)), blend(image, colour, np.full(like.shape, 0.35))]), 0.95
+        tint = pick(rng, [rng.uniform(0.4, 0.7), rng.uniform(0.4, 0.7), rng.uniform(1.4, 1.9)]) * rng.uniform(
+            0.85, 1.15, 3
+        )
+        return (
+            shape,
+            pick(rng, [cv2.multiply(image, tuple(tint)), blend(image, colour, np.full(like.shape, 0.35))]),
+            0.95,
+        )
     if sort == "lump":
         relief = 1 + 0.25 * smooth_noise(rng, like.shape, log_uniform(rng, 3, 20))
         return shape, shaded(blend(image, colour, np.ones(like.shape)), relief), 1.0
     if sort == "misplaced":
         return shape, np.roll(image, tuple(rng.integers(12, 80, 2)), (0, 1)), 1.0
-    return shape, image[rng.integers(like.shape[0]), rng.integers(like.shape[1])], 1.0
+    return shape, pick_row(rng, pick_row(rng, image)), 1.0

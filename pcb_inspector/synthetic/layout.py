@@ -87,7 +87,9 @@ class _Artist:
         for pins, reach in sorted(pin_rows, key=lambda row: -len(row[0])):
             others = [row for row, _ in pin_rows if math.dist(row[0], pins[0]) > 8.5]
             others.sort(key=lambda row: math.dist(row[0], pins[0]) * rng.uniform(0.5, 2))
-            goals = [pin for row in others[:4] for pin in row] or [(rng.integers(columns), rng.integers(rows))]
+            goals = [pin for row in others[:4] for pin in row] or [
+                (int(rng.integers(columns)), int(rng.integers(rows)))
+            ]
             for pin, goal in zip(pins, goals * len(pins), strict=False):
                 if not reach:  # fine-pitch pads are left along their length, before any turn
                     pin = self._escape(pin, pins, goal)
@@ -100,7 +102,8 @@ class _Artist:
     def pour(self) -> None:
         rng = self.rng
         clearance = self.pitch * rng.uniform(0.35, 0.9)
-        poured = (cv2.distanceTransform(cv2.inRange(self.copper, 0, 127), cv2.DIST_L2, 5) > clearance).astype(np.uint8)
+        from_copper = cv2.distanceTransform(cv2.inRange(self.copper, 0, 127), cv2.DIST_L2, 5)
+        poured: Mask = (from_copper > clearance).astype(np.uint8)
         edge = max(2, int(self.pitch * 0.7))
         poured[:edge] = poured[-edge:] = poured[:, :edge] = poured[:, -edge:] = 0
         if rng.random() < 0.3:
@@ -124,7 +127,7 @@ class _Artist:
         half = np.multiply(along, step * 0.31) + np.multiply(along[::-1], 1.0)
         for number, (x, y) in enumerate(pins.reshape(-1, 2)):
             if not through_hole:
-                self._rectangle((x, y) - half, (x, y) + half, self.copper, self.pads)
+                self._rectangle(np.array([x, y]) - half, np.array([x, y]) + half, self.copper, self.pads)
             elif number == 0:
                 self._rectangle(np.array([x, y]) - radius, np.array([x, y]) + radius, self.copper, self.pads)
             else:

@@ -16,6 +16,10 @@ def pick(rng: Generator, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 
+def pick_row(rng: Generator, rows: Floats) -> Floats:
+    return rows[int(rng.integers(len(rows)))]
+
+
 def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
@@ -23,7 +27,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 def smooth_noise(rng: Generator, shape: tuple[int, ...], grain_px: float) -> Floats:
     """A (height, width) texture of about unit deviation, whose blotches are `grain_px` across."""
     height, width = shape[:2]
-    coarse = rng.standard_normal((int(height / grain_px) + 2, int(width / grain_px) + 2), np.float32)
+    coarse: Floats = rng.standard_normal((int(height / grain_px) + 2, int(width / grain_px) + 2), np.float32)
     if grain_px > 8:  # rounds off the kinks that the quick linear step would leave
         coarse = cv2.resize(coarse, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
     return cv2.resize(coarse, (width, height))
@@ -31,7 +35,8 @@ def smooth_noise(rng: Generator, shape: tuple[int, ...], grain_px: float) -> Flo
 
 def displaced(image: Floats, rng: Generator, reach_px: float, grain_px: float) -> Floats:
     """The image with each region pushed its own way, by about `reach_px`."""
-    y, x = np.indices(image.shape[:2], np.float32)
+    grid: Floats = np.indices(image.shape[:2], np.float32)
+    y, x = grid[0], grid[1]
     x += reach_px * smooth_noise(rng, image.shape, grain_px)
     y += reach_px * smooth_noise(rng, image.shape, grain_px)
     return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -12,7 +12,7 @@ from pcb_inspector.inspection.values import Floats, Image, Kind, Mask
 from pcb_inspector.synthetic.capture import compressed, photograph, recapture, to_bytes, vary
 from pcb_inspector.synthetic.defects import ALL_KINDS, Defect, Geometry, guess_geometry, paint_defects
 from pcb_inspector.synthetic.layout import Layout, draw_layout
-from pcb_inspector.synthetic.noise import displaced, log_uniform, pick, smooth_noise
+from pcb_inspector.synthetic.noise import displaced, log_uniform, pick, pick_row, smooth_noise
 from pcb_inspector.synthetic.render import MASK_COLOURS, choose_finish, etched, render
 
 PAIR_PX = 256
@@ -41,9 +41,9 @@ def drawn_pairs(rng: Generator, defects: int = 7) -> Iterator[Pair]:
         layout = draw_layout(rng, (side, side), pitch_px, assembled=rng.random() < 0.15)
         edges = np.argwhere(cv2.Canny(layout.copper, 100, 200))[:, ::-1]
         for _ in range(_PAIRS_A_LAYOUT):
-            centre = pick(rng, edges) + rng.normal(0, 30, 2) if len(edges) else np.full(2, side / 2)
+            centre = pick_row(rng, edges) + rng.normal(0, 30, 2) if len(edges) else np.full(2, side / 2)
             angle = pick(rng, [0, 0, rng.normal(0, 2), rng.uniform(0, 90)])
-            view = cv2.getRotationMatrix2D((centre[0], centre[1]), angle, 1)
+            view: Floats = cv2.getRotationMatrix2D((centre[0], centre[1]), angle, 1)
             view[:, 2] += PAIR_PX / 2 - centre
             kinds = [pick(rng, ALL_KINDS) for _ in range(defects)]
             make = _binarised_pair if rng.random() < 0.2 else _photographed_pair
@@ -73,15 +73,15 @@ def _photographed_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) ->
 
     def shoot(scene: Floats, seed: int, amount: float) -> Image:
         own = np.random.default_rng(seed)
-        focus, grain = blur_px * log_uniform(own, 0.65, 1.55), noise * own.uniform(0.4, 1.2)
+        focus, grain = blur_px * log_uniform(own, 0.6, 1.7), noise * own.uniform(0.4, 1.2)
         image = photograph(vary(scene, own, amount), own, blur_px=focus, noise=grain, light=0.022)
         if monochrome:
             image = cv2.cvtColor(image[..., channel], cv2.COLOR_GRAY2BGR)
         return compressed(image, quality) if quality else image
 
-    seed, amount = int(rng.integers(2**31)), rng.uniform(0, 1.2)
+    seed, amount = int(rng.integers(2**31)), rng.uniform(0.1, 1.2)
     board, clean = shoot(painted.image, seed, amount), shoot(clean, seed, amount)
-    return _seen_defects(board, shoot(golden, seed + 1, rng.uniform(0, 0.7)), painted.labels, painted.defects, clean)
+    return _seen_defects(board, shoot(golden, seed + 1, rng.uniform(0, 0.9)), painted.labels, painted.defects, clean)
 
 
 def _binarised_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) -> Pair:
@@ -93,7 +93,7 @@ def _binarised_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) -> Pa
     geometry = Geometry.of(cv2.inRange(copper, 128, 255), nothing, nothing)
     golden, clean = (cv2.cvtColor(etched(copper, rng, 1.2) * 255, cv2.COLOR_GRAY2BGR) for _ in range(2))
     painted = paint_defects(clean, geometry, rng, [kind for kind in kinds if kind is not Kind.MISSING_HOLE])
-    raggedness, wander_px, copper_is_dark = rng.uniform(3, 32), rng.uniform(0.1, 1.1), rng.random() < 0.75
+    raggedness, wander_px, copper_is_dark = rng.uniform(3, 28), rng.uniform(0.1, 0.9), rng.random() < 0.75
 
     def scan(scene: Floats, seed: int) -> Image:
         own = np.random.default_rng(seed)
@@ -104,7 +104,9 @@ def _binarised_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) -> Pa
         return cv2.cvtColor(lit.astype(np.uint8) * 255, cv2.COLOR_GRAY2BGR)
 
     seed = int(rng.integers(2**31))
-    return _seen_defects(scan(painted.image, seed), scan(golden, seed + 1), painted.labels, painted.defects, scan(clean, seed))
+    return _seen_defects(
+        scan(painted.image, seed), scan(golden, seed + 1), painted.labels, painted.defects, scan(clean, seed)
+    )
 
 
 def _seen_defects(board: Image, golden: Image, labels: Mask, defects: tuple[Defect, ...], clean: Image) -> Pair:

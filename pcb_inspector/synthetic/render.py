@@ -80,7 +80,10 @@ def render(layout: Layout, finish: Finish, rng: Generator, variation: float = 1.
     ink = displaced(layout.silk, rng, 1.1 * variation, 400) / np.float32(255)
     image = blend(image, finish.silk, ink * np.clip(0.88 + 0.07 * texture(4, 1), 0, 1))
 
-    pads, holes = etched(layout.pads, rng, variation), displaced(layout.holes, rng, 0.5 * variation, 60) / np.float32(255)
+    pads, holes = (
+        etched(layout.pads, rng, variation),
+        displaced(layout.holes, rng, 0.5 * variation, 60) / np.float32(255),
+    )
     dome = _slope(pads - holes * 0.6, 3.0, finish.lamp) / np.hypot(*finish.lamp)
     shine = 1 + dome * 2 + finish.roughness * (0.5 * texture(3, 0.7) + texture(10, 0.7) + 0.7 * texture(45, 0.9))
     image = blend(image, shaded(blend(image, finish.metal, np.ones_like(pads)), np.maximum(shine, 0.35)), pads)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pcb_inspector.inspection.values import Floats, Mask
-from pcb_inspector.synthetic.noise import log_uniform, pick
+from pcb_inspector.synthetic.noise import log_uniform, pick, pick_row
 
 _FARTHEST_PX = 110  # no bridge is longer
 
@@ -36,7 +36,7 @@ class Material:
         """A point on the edge, the unit vector inward, and how far it is to the other side."""
         if not len(self.shore):
             return None
-        point = pick(rng, self.shore).astype(float)
+        point = pick_row(rng, self.shore).astype(float)
         near = cv2.getRectSubPix(self._soft, (3, 3), (point[0], point[1]))
         inward = np.array([near[1, 2] - near[1, 0], near[2, 1] - near[0, 1]], float)
         if np.hypot(*inward) < 20:
@@ -97,14 +97,15 @@ def island(material: Material, rng: Generator) -> Mask | None:
 
 def pad_centre(pads: Material, rng: Generator) -> Mask | None:
     """A disc where a round or square pad has its hole."""
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(pads.mask)
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(pads.mask)
     sides = stats[:, 2:4]
     drilled = np.flatnonzero((sides.min(1) >= 12) & (sides.max(1) < 1.6 * sides.min(1)) & (sides.max(1) < 140))
     if not len(drilled[drilled > 0]):
         return None
-    pad = pick(rng, drilled[drilled > 0])
-    shape = _polygon(pads.mask, centres[pad] + rng.normal(0, 0.7, 2) + _blob(rng, *sides[pad] * rng.uniform(0.2, 0.36), 0))
-    return shape if count > 1 and (labels[shape > 0] == pad).mean() > 0.9 else None
+    pad = pick_row(rng, drilled[drilled > 0])
+    centre, radii = centres[pad] + rng.normal(0, 0.7, 2), sides[pad] * rng.uniform(0.2, 0.36)
+    shape = _polygon(pads.mask, centre + _blob(rng, radii[0], radii[1], roughness=0))
+    return shape if (labels[shape > 0] == pad).mean() > 0.9 else None
 
 
 def blot(like: Mask, rng: Generator, radius_px: float) -> Mask:

@@ -10,9 +10,10 @@ from numpy.random import Generator
 
 from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, close_up, encode
 from pcb_inspector.inspection.geometry import shrunk
-from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Kind
+from pcb_inspector.inspection.values import CELL_PX, Floats, Kind
 from pcb_inspector.synthetic.noise import pick
 from pcb_inspector.synthetic.pairs import Pair
+from pcb_inspector.teaching.outline import is_binarised
 
 _CROP_CELLS = 32
 _Item = TypeVar("_Item")
@@ -36,17 +37,20 @@ def restoration_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, poo
 def naming_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[tuple[Floats, ...]]:
     """Batches for `naming_loss`."""
 
-    def close_ups() -> Iterator[tuple[Image, Image, int]]:
+    def close_ups() -> Iterator[tuple[Floats, int]]:
         for pair in pairs:
-            for defect in pair.defects:
-                x0, y0, x1, y1 = map(int, defect.box + rng.integers(-1, 4, 4) * (-1, -1, 1, 1))  # calls are inexact
-                box = x0, y0, x1, y1
-                yield close_up(pair.board, box), close_up(pair.golden, box), list(Kind).index(defect.kind)
+            for number, defect in enumerate(pair.defects, 1):
+                if defect.kind is Kind.OTHER and is_binarised(pair.golden):
+                    continue  # in two levels, dirt cannot be told from copper
+                mark = (pair.labels == number).view(np.uint8)
+                inexact = pick(rng, [cv2.dilate, cv2.erode])(mark, np.ones((pick(rng, [1, 2, 3]),) * 2, np.uint8))
+                pixels = np.argwhere(inexact if inexact.sum() > 0.5 * mark.sum() else mark)[:, ::-1]
+                yield close_up(pair.board, pair.golden, pixels).astype(np.float16), list(Kind).index(defect.kind)
 
     for examples in _pooled(close_ups(), pool, fresh=size // 8):
-        chosen = [(*pick(rng, examples), _random_turn(rng)) for _ in range(size)]
-        inputs = [encode(turn(board), turn(golden)) for board, golden, _, turn in chosen]
-        yield np.stack(inputs), np.array([kind for _, _, kind, _ in chosen], np.int64)
+        views, kinds = zip(*(pick(rng, examples) for _ in range(size)), strict=True)
+        turned = np.rot90(np.array(views, np.float32), int(rng.integers(4)), (2, 3))
+        yield np.ascontiguousarray(turned[..., :: pick(rng, [1, -1])]), np.array(kinds, np.int64)
 
 
 def _pooled(items: Iterator[_Item], size: int, fresh: int) -> Iterator[list[_Item]]:

@@ -30,7 +30,7 @@ def board_mask(frame: Image) -> Mask:
 
 def is_binarised(frame: Image) -> bool:
     samples = frame[::5, ::5]
-    return bool(np.mean((samples < 30) | (samples > 225)) > 0.97 and np.mean(samples > 225) > 0.01)
+    return bool(np.mean((samples < 30) | (samples > 225)) > 0.97 and np.any(samples > 225))
 
 
 def _rim(shape: tuple[int, ...]) -> Mask:
@@ -65,8 +65,12 @@ def _solid(unlike: Mask) -> Mask:
     large = np.isin(labels, 1 + np.flatnonzero(spans >= 0.05 * spans.max())).astype(np.uint8) * 255
     reach = max(2, round(0.025 * float(np.sqrt(spans.max()))))
     padded = cv2.copyMakeBorder(large, *(reach + 1,) * 4, cv2.BORDER_CONSTANT)
-    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, disc(reach))[reach + 1 : -reach - 1, reach + 1 : -reach - 1].copy()
-    return cv2.drawContours(closed, cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 255, -1)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, disc(reach))[
+        reach + 1 : -reach - 1, reach + 1 : -reach - 1
+    ].copy()
+    return cv2.drawContours(
+        closed, cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 255, -1
+    )
 
 
 def _share_of_hull(unlike: Mask, found: Mask) -> float:

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 import torch
 
-from pcb_inspector.autoencoder.encoding import CHANNELS
 from pcb_inspector.autoencoder.fitting import fit, naming_loss, restoration_loss
 from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer
 from pcb_inspector.autoencoder.weights import to_onnx
@@ -16,7 +15,7 @@ from pcb_inspector.synthetic.pairs import drawn_pairs
 from pcb_inspector.teaching.batches import naming_batches, restoration_batches
 
 SEED = 2021
-STEPS = {"base": 24000, "namer": 6000}
+STEPS = {"base": 30000, "namer": 8000}
 _REPORT_STEPS = 250
 
 
@@ -37,11 +36,13 @@ def train(name: str, folder: Path, steps: int) -> None:
         batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=2000)
     else:
         network, loss_of = Namer(), naming_loss  # type: ignore[assignment]
-        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=12000)
+        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=20000)
     checkpoint = folder / f"{name}.checkpoint"
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    fit(network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report, checkpoint=checkpoint)
-    (folder / f"{name}.onnx").write_bytes(to_onnx(network, CHANNELS))
+    fit(
+        network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report, checkpoint=checkpoint
+    )
+    (folder / f"{name}.onnx").write_bytes(to_onnx(network))
     checkpoint.unlink(missing_ok=True)
 
 

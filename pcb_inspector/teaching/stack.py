@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Frame, Image, Mask
 from pcb_inspector.teaching.outline import board_mask
@@ -60,7 +60,7 @@ def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
         else:
             left_out.append(outcome)
     if len(boards) <= len(left_out) and len(boards) > _ELECTORS // 2:
-        raise TeachError(_explained("most of these pictures do not show the same board as the first ones", left_out))
+        raise TeachError(explained("most of these pictures do not show the same board as the first ones", left_out))
     return boards, left_out
 
 
@@ -84,13 +84,14 @@ def mask_of(boards: Sequence[Board]) -> Mask:
 
 
 def whole_cells(image: Image) -> Image:
-    """The picture padded at the right and bottom to whole cells of the defect map."""
-    below, beside = (-side % CELL_PX for side in image.shape[:2])
+    """The picture padded at the right and bottom to whole cells of the defect map, and of the coarse view."""
+    below, beside = (-side % (2 * CELL_PX) for side in image.shape[:2])
     return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
 
 
 class _Anchor:
     def __init__(self, found: _Found) -> None:
+        check_not_blank(found.pixels)
         x, y, width, height = cv2.boundingRect(found.mask)
         margin = round(_MARGIN * max(width, height))
         window = np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
@@ -127,11 +128,13 @@ def _elect(electors: list[_Found], unreadable: list[LeftOut]) -> tuple[_Anchor, 
         outcomes = [anchor.align(other) for other in electors if other.source not in {u.source for u in unusable}]
         if 2 * sum(isinstance(outcome, Board) for outcome in outcomes) > len(outcomes):
             return anchor, [*outcomes, *unusable]
-        strangers = [LeftOut(o.source, f"beside {found.source}, {o.reason}") for o in outcomes if isinstance(o, LeftOut)]
+        strangers = [
+            LeftOut(o.source, f"beside {found.source}, {o.reason}") for o in outcomes if isinstance(o, LeftOut)
+        ]
     if strangers:
-        raise TeachError(_explained("these pictures do not agree on one product", strangers))
-    raise TeachError(_explained("there is no usable picture to teach from", unreadable + unusable))
+        raise TeachError(explained("these pictures do not agree on one product", strangers))
+    raise TeachError(explained("there is no usable picture to teach from", unreadable + unusable))
 
 
-def _explained(problem: str, left_out: list[LeftOut]) -> str:
+def explained(problem: str, left_out: list[LeftOut]) -> str:
     return "\n".join([problem, *(f"  {item.source}: {item.reason}" for item in left_out[:10])])

@@ -1,10 +1,112 @@
+"""From good boards to a calibrated reference."""
+
+from collections.abc import Iterable, Sequence
+
+import cv2
 import numpy as np
-from pcb_inspector.inspection.values import Reference
-from pcb_inspector.teaching.report import *
-from pcb_inspector.teaching.stack import *
-def teach(frames, *, quick=False, device="auto", progress=lambda stage, share: None):
-    progress("Aligning the good boards", 0.0)
-    boards, left = stack(frames)
-    g = golden_of([b.pixels for b in boards])
-    progress("Done", 1.0)
-    return Taught(Reference(g, mask_of(boards), np.full((g.shape[0]//4, g.shape[1]//4), 2.5, np.float32)), TeachReport(tuple(b.source for b in boards), tuple(left), (), False, False, (0.3,), 8.0))
+
+from pcb_inspector.autoencoder.runtime import Autoencoder, Device, shipped_model
+from pcb_inspector.errors import TeachError
+from pcb_inspector.inspection.defect_map import Restorer, evidence_map
+from pcb_inspector.inspection.values import Floats, Frame, Reference
+from pcb_inspector.synthetic.capture import recapture
+from pcb_inspector.teaching.appraise import picture_warnings, smallest_defect_px
+from pcb_inspector.teaching.calibrate import Calibration, calibrate
+from pcb_inspector.teaching.outline import is_binarised
+from pcb_inspector.teaching.report import Progress, Taught, TeachReport
+from pcb_inspector.teaching.stack import stack
+from pcb_inspector.teaching.survey import Survey, evidence_against_others, on_fixture, survey
+from pcb_inspector.teaching.untaught import BASE_LIMIT
+
+_FEWEST_WITNESSES = 3  # simulated captures make up the number
+_ADVISED_BOARDS = {False: 5, True: 15}  # by whether parts move
+_HELD_OUT_SHARE = 0.4
+_CLEAR_DIFFERENCE = 1.6  # the untaught score of one board against another
+
+
+def teach(
+    frames: Iterable[Frame], *, quick: bool = False, device: Device = "auto", progress: Progress = lambda *_: None
+) -> Taught:
+    """With `quick`, the base model is calibrated as it is. Raises TeachError when no recipe can be made."""
+    restore = Autoencoder(shipped_model("base"), device).restore
+    progress("Aligning the good boards", 0)
+    boards, strangers = stack(frames)
+    progress("Comparing them with one another", 0.3 if quick else 0.05)
+    good, odd = survey(boards, restore)
+    del boards
+    if len(good.boards) == 2:
+        _check_pair(good)
+
+    model, evidence, unseen = None, good.evidence, range(len(good.evidence))
+    if not quick:
+        from pcb_inspector.teaching.finetune import fine_tune  # torch takes seconds to load
+
+        seen = len(good.boards) - round(_HELD_OUT_SHARE * len(good.boards))
+        doubts = np.max(evidence[:seen] if seen > 1 else _simulated(good, restore, 1, seed=1), 0)
+        stage = "Training the autoencoder"
+        progress(stage, 0.12)
+        model = fine_tune(
+            good.boards[:seen], good.mask, doubts, device, lambda share: progress(stage, 0.12 + 0.76 * share)
+        )
+        restore = Autoencoder(model, device).restore
+        evidence, unseen = evidence_against_others(good.boards, restore), range(seen, len(good.boards))
+
+    progress("Setting the threshold", 0.6 if quick else 0.9)
+    simulated = _simulated(good, restore, _FEWEST_WITNESSES - len(unseen), seed=2)
+    witnesses = [*unseen, *range(len(evidence), len(evidence) + len(simulated))]
+    fine = calibrate([*evidence, *simulated], BASE_LIMIT, 1, witnesses)
+    coarse_tolerance = good.coarse.tolerance if good.coarse else None
+    reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
+
+    progress("Trying it on painted defects", 0.8 if quick else 0.96)
+    smallest = smallest_defect_px(good.boards[-1], reference, restore)
+    report = TeachReport(
+        boards=tuple(good.sources),
+        left_out=(*strangers, *odd),
+        warnings=(*_warnings(good, smallest), *picture_warnings(good.boards[0], good.mask)),
+        fine_tuned=not quick,
+        parts_move=bool(good.exemplars),
+        good_scores=_good_scores(fine, good.coarse, witnesses),
+        smallest_defect_px=smallest,
+    )
+    progress("Done", 1)
+    return Taught(reference, report)
+
+
+def _check_pair(good: Survey) -> None:
+    """Two boards cannot outvote each other, and to learn their difference as harmless could pass a defect for ever."""
+    if max(each.max() for each in good.evidence) >= _CLEAR_DIFFERENCE * BASE_LIMIT:
+        raise TeachError(
+            f"{good.sources[0]} and {good.sources[1]} differ as a good and a defective board would, and two boards "
+            "cannot show which is right: add good boards (assembled ones need 15 or more), or teach from one alone"
+        )
+
+
+def _simulated(good: Survey, restore: Restorer, count: int, seed: int) -> list[Floats]:
+    """Evidence on the last board as it might come out another time."""
+    rng = np.random.default_rng(seed)
+    maps = []
+    for _ in range(count):
+        picture = recapture(good.boards[-1], rng)
+        if is_binarised(good.golden):
+            picture = cv2.threshold(picture, 127, 255, cv2.THRESH_BINARY)[1]
+        board = on_fixture(picture, good.golden, good.mask)
+        maps.append(evidence_map(board, restore(board, good.golden)))
+    return maps
+
+
+def _good_scores(fine: Calibration, coarse: Calibration | None, witnesses: Sequence[int]) -> tuple[float, ...]:
+    by_board = dict(enumerate(coarse.scores)) if coarse else {}
+    return tuple(max(score, by_board.get(index, 0) ** 3) for index, score in zip(witnesses, fine.scores, strict=True))
+
+
+def _warnings(good: Survey, smallest: float | None) -> list[str]:
+    count, advised = len(good.boards), _ADVISED_BOARDS[bool(good.exemplars)]
+    warnings = []
+    if count < advised:
+        warnings.append(f"too few good boards to learn how they vary: {count}, where {advised} or more are advised")
+    if count == 1:
+        warnings.append("with one board, a defect on it cannot be noticed and would be taught as good: check it by eye")
+    if smallest is None:
+        warnings.append("painted defects of no size were found reliably: the good boards differ too much")
+    return warnings

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pcb_inspector.errors import FrameError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
 from pcb_inspector.inspection.values import CELL_PX, Image, Reference
-from pcb_inspector.teaching.outline import board_mask
+from pcb_inspector.teaching.outline import board_mask, is_binarised
 from pcb_inspector.teaching.stack import whole_cells
 
 BASE_LIMIT = 2.5
@@ -15,6 +15,8 @@ def untaught_reference(golden: Image) -> Reference:
     """Judges every place by the base model's own limit."""
     if min(golden.shape[:2]) < SMALLEST_SIDE_PX:
         raise FrameError(f"the golden picture is under {SMALLEST_SIDE_PX} pixels on a side")
+    if not is_binarised(golden):  # one tile of a scan may rightly be plain
+        check_not_blank(golden)
     golden = whole_cells(golden)
     cells = golden.shape[0] // CELL_PX, golden.shape[1] // CELL_PX
     return Reference(golden, board_mask(golden), np.full(cells, BASE_LIMIT, np.float32))

@@ -1,0 +1,59 @@
+"""Turns what good boards show into a tolerance: for each place, the evidence that scores 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.geometry import disc
+from pcb_inspector.inspection.values import Floats
+
+_DEVIATIONS = 2.0  # above the mean of good boards: about one in forty would exceed it
+_ODD = 1.35  # a board that the others would score this high is not believed to be good
+
+
+@dataclass(frozen=True)
+class Calibration:
+    tolerance: Floats
+    scores: tuple[float, ...]  # of the witnesses, each as if it had been left out of the teaching
+
+
+def calibrate(maps: Sequence[Floats], floor: float, least_stretch: float, witnesses: Sequence[int] = ()) -> Calibration:
+    """tolerance = stretch x (floor + what the good boards' `maps` usually show nearby).
+
+    The stretch is set per board, not per place: it comes from the worst place of each witness, judged by the other
+    maps. Witnesses are the indices of the maps that the fit did not see; by default, all.
+    """
+    usual, peaks = _usual_and_peaks(maps, floor)
+    peaks = peaks[list(witnesses) or slice(None)]
+    stretch = _stretch(peaks, least_stretch)
+    return Calibration((stretch * (floor + usual)).astype(np.float32), tuple(map(float, peaks / stretch)))
+
+
+def oddest(maps: Sequence[Floats], floor: float, least_stretch: float) -> int | None:
+    """The index of the board that the others clearly reject, if there is one."""
+    peaks = _usual_and_peaks(maps, floor)[1]
+    # A second defective board must not vouch for the first, so the next worst are passed over as well.
+    suspects = max(1, (len(peaks) - 1) // 2 if len(peaks) < 8 else len(peaks) // 6)
+    return int(peaks.argmax()) if peaks.max() >= _ODD * _stretch(np.sort(peaks)[:-suspects], least_stretch) else None
+
+
+def _usual_and_peaks(maps: Sequence[Floats], floor: float) -> tuple[Floats, Floats]:
+    """The upper range of all the maps at each place, and each map's worst place against that of the others."""
+    total, squares = reduce(np.add, maps), reduce(np.add, map(np.square, maps))
+    others = (_upper_range(total - each, squares - each * each, len(maps) - 1) for each in maps)
+    peaks = [(each / (floor + usual)).max() for each, usual in zip(maps, others, strict=True)]
+    return _upper_range(total, squares, len(maps)), np.array(peaks)
+
+
+def _upper_range(total: Floats, squares: Floats, count: int) -> Floats:
+    mean = total / count
+    upper = mean + _DEVIATIONS * np.sqrt(np.maximum(squares / count - mean * mean, 0))
+    return cv2.GaussianBlur(cv2.dilate(upper, disc(2)), (0, 0), 1.5)  # what happened here may happen next door
+
+
+def _stretch(peaks: Floats, least: float) -> float:
+    spread = peaks.std(ddof=1) if len(peaks) > 1 else 0
+    return float(max(least, peaks.mean() + _DEVIATIONS * spread))

@@ -1,0 +1,79 @@
+"""Fits the base autoencoder to one product: its real variation is to be left alone, and painted defects undone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits
+
+from pcb_inspector.autoencoder.fitting import Batch, fit, restoration_loss
+from pcb_inspector.autoencoder.networks import CompactAutoencoder
+from pcb_inspector.autoencoder.runtime import Device, shipped_model
+from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
+from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Mask
+from pcb_inspector.inspection.workers import CORES
+from pcb_inspector.synthetic.defects import ALL_KINDS
+from pcb_inspector.synthetic.noise import pick, pick_row
+from pcb_inspector.synthetic.pairs import PAIR_PX, Pair, drawn_pairs, painted_pair
+from pcb_inspector.teaching.batches import restoration_batches
+from pcb_inspector.teaching.stack import golden_of
+
+STEPS = 700
+_DRAWN_SHARE = 0.3  # keeps alive the defects that cannot be painted on this product's pictures
+_HARD_SHARE = 0.4  # of the real pairs, cut where the base model took a good board for a bad one
+
+
+def fine_tune(
+    boards: Sequence[Image], mask: Mask, doubts: Floats, device: Device, on_share: Callable[[float], None]
+) -> bytes:
+    """Returns the ONNX model. `doubts` is, for each cell, the most evidence that the base model found on the boards."""
+    rng = np.random.default_rng(0)
+    network = from_onnx(CompactAutoencoder(), shipped_model("base"))
+    batches = restoration_batches(_pairs(boards, mask, doubts, rng), rng, size=16, pool=400)
+    # One core is left for making batches; torch's threads would otherwise spin waiting for it.
+    with threadpool_limits(max(1, CORES - 1)):
+        fit(
+            network,
+            _ahead(batches),
+            restoration_loss,
+            steps=STEPS,
+            learning_rate=3e-4,
+            device="cuda" if device != "cpu" and torch.cuda.is_available() else "cpu",
+            on_step=lambda step, _: on_share(step / STEPS),
+        )
+    return to_onnx(network)
+
+
+def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Makes the next batch on another core while this one is learned."""
+    with ThreadPoolExecutor(1, "batches") as maker:
+        coming = maker.submit(next, batches)
+        while True:
+            batch, coming = coming.result(), maker.submit(next, batches)
+            yield batch
+
+
+def _pairs(boards: Sequence[Image], mask: Mask, doubts: Floats, rng: Generator) -> Iterator[Pair]:
+    anywhere = np.argwhere(mask[::CELL_PX, ::CELL_PX]) * CELL_PX
+    worst = np.argsort(doubts, axis=None)[-max(50, doubts.size // 200) :]
+    doubted = np.column_stack(np.unravel_index(worst, doubts.shape)) * CELL_PX
+    drawn = drawn_pairs(rng)
+    while True:
+        if rng.random() < _DRAWN_SHARE:
+            yield next(drawn)
+            continue
+        centre = pick_row(rng, doubted if rng.random() < _HARD_SHARE else anywhere) + rng.integers(-48, 49, 2)
+        board, *others = (_cut(boards[index], centre) for index in rng.permutation(len(boards)))
+        golden = golden_of(others[: pick(rng, [1, len(others), len(others)])]) if others else board
+        kinds = [pick(rng, ALL_KINDS) for _ in range(6)]
+        yield painted_pair(board, golden, rng, kinds, vary_board=not others or rng.random() < 0.5)
+
+
+def _cut(picture: Image, centre: Floats) -> Image:
+    """A pair's square round the (y, x) centre. A board smaller than that is mirrored to fill it."""
+    y, x = np.clip(centre - PAIR_PX // 2, 0, np.maximum(0, np.array(picture.shape[:2]) - PAIR_PX))
+    part = picture[y : y + PAIR_PX, x : x + PAIR_PX]
+    return cv2.copyMakeBorder(part, 0, PAIR_PX - part.shape[0], 0, PAIR_PX - part.shape[1], cv2.BORDER_REFLECT)
