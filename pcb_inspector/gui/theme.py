@@ -55,7 +55,7 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 [role="field"] {{ background: {PANEL}; border: 1px solid {CONTROL}; border-radius: 3px; padding: 0 6px; }}
 [role="badge"] {{ background: {TEXT}; color: {CANVAS}; font-weight: bold; border-radius: 4px; padding: 0 10px; }}
 [role="preview"] {{ background: {CANVAS}; color: {PREVIEW}; border: 2px dashed {PREVIEW}; border-radius: 4px;
-    padding: 6px; font-size: 14px; font-weight: bold; }}
+    padding: 6px; font-weight: bold; }}
 [role="fault"] {{ background: {VERDICT_COLOURS[Verdict.ERROR]}; color: {CANVAS}; font-weight: bold;
     border-radius: 4px; padding: 8px; }}
 """

@@ -50,7 +50,7 @@ class VerdictPanel(QWidget):
         recorded = [board.inspection for board in self._run.boards]
         flips = [old.verdict for old in recorded if old.at_threshold(preview.threshold).verdict is not old.verdict]
         if flips:
-            flipped = self.tr("In this run, {0} NG would pass and {1} OK would fail.")
+            flipped = self.tr("This run: {0} NG would pass, {1} OK would fail.")
             lines.append(flipped.format(flips.count(Verdict.NG), flips.count(Verdict.OK)))
         self.preview.setText("\n".join(lines))
 

@@ -14,6 +14,8 @@ from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Box, Floats, Imag
 _ZOOM_STEP = 1.5
 _NARROWEST_VIEW_PX = 16
 _WIDEST_VIEW_BOARDS = 8
+_CLOSE_UP_PX = 300  # a narrower view is for looking at one defect, which the heatmap must not hide
+_CLOSE_UP_OPACITY = 0.35
 _CALL_CONTEXT_PX = 50  # of the board round a call, to judge it by
 
 
@@ -38,6 +40,7 @@ class BoardView(QWidget):
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.canvas.setCentralItem(self._box)
         self.setLayout(column(self.canvas))
+        self._box.sigRangeChanged.connect(self._fade_heat)
 
     def set_picture(self, picture: Image | None) -> None:
         self.picture.set_picture(picture)
@@ -76,3 +79,7 @@ class BoardView(QWidget):
         rect = box_rect(box)
         context_px = max(_CALL_CONTEXT_PX, rect.width() / 2, rect.height() / 2)
         self._box.setRange(rect.adjusted(-context_px, -context_px, context_px, context_px), padding=0)
+
+    def _fade_heat(self) -> None:
+        narrow_side_px = min(self.in_view().width(), self.in_view().height())
+        self.heat.setOpacity(min(max(narrow_side_px / _CLOSE_UP_PX, _CLOSE_UP_OPACITY), 1))
