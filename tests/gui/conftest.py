@@ -1,0 +1,146 @@
+"""The real window, and a user who works it by keys and clicks."""
+
+import gc
+import os
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton
+
+from pcb_inspector.gui.main_window import MainWindow
+from pcb_inspector.gui.theme import apply_theme
+from pcb_inspector.store.log import log_path
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+PATIENCE_MS = 120_000  # only bounds a hang
+
+
+class User:
+    def __init__(self, window, qtbot, monkeypatch):
+        self.window, self.desk = window, window.inspect
+        self._qtbot, self._monkeypatch = qtbot, monkeypatch
+
+    def wait(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+
+    def click(self, text):
+        buttons = self.window.findChildren(QToolButton)
+        button = next(button for button in buttons if button.isVisible() and button.text() == text)
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def click_row(self, table, row):
+        place = table.visualRect(table.model().index(row, 1)).center()
+        QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+    def choose(self, keys, folder):
+        """Answers the system's folder dialog, which a test cannot reach."""
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+        self.press(keys)
+
+    def set_up(self, recipe, folder):
+        self.choose("Ctrl+Shift+O", recipe)
+        self.choose("Ctrl+O", folder)
+        self.wait(lambda: self.desk.status.ready and self.desk.status.folder == folder)
+
+    def step(self):
+        done = self.desk.status.done
+        self.press("Space")
+        self.wait(lambda: self.desk.status.done > done and not self.desk.status.running)
+
+    def run_to_the_end(self):
+        self.press("F5")
+        self.wait(lambda: self.desk.status.finished and not self.desk.status.running)
+
+    def type_threshold(self, threshold):
+        number = self.desk.threshold.number
+        number.setFocus()
+        number.selectAll()
+        QTest.keyClicks(number, number.textFromValue(threshold))
+        self.press("Return")
+
+    def verdict(self):
+        return self.desk.verdict.banner.word.text()
+
+    def counts(self):
+        return {verdict.value: int(figure.text()) for verdict, figure in self.desk.run_panel.figures.items()}
+
+    def rows(self, table):
+        model = table.model()
+        columns = range(model.columnCount())
+        return [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]
+
+    def picture(self):
+        """The board view as it is drawn, in RGB."""
+        image = self.desk.viewer.view.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+    def records(self):
+        with closing(sqlite3.connect(log_path())) as log:
+            log.row_factory = sqlite3.Row
+            return [dict(row) for row in log.execute("SELECT * FROM inspections ORDER BY id")]
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def user(themed, qtbot, monkeypatch):
+    threads = set(threading.enumerate())
+    window = MainWindow()
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield User(window, qtbot, monkeypatch)
+    window.close()
+    assert window.inspect.worker.isFinished()
+    # Python keeps a dummy for the finished worker, and the inspection's pool lives as long as the process.
+    started = set(threading.enumerate()) - threads
+    leaked = [thread for thread in started if not thread.name.startswith(("Dummy", "inspection"))]
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()  # or the next test's worker might collect this window's remains, on the wrong thread
+    assert not leaked
+
+
+@pytest.fixture
+def recipe(product, tmp_path):
+    return shutil.copytree(product.recipe, tmp_path / "widget")
+
+
+@pytest.fixture
+def lot(product, tmp_path):
+    """Makes a folder whose boards deserve these verdicts, in this order."""
+
+    def make(*verdicts, name="lot"):
+        folder = tmp_path / name
+        folder.mkdir()
+        stock = {"OK": sorted(product.good.glob("*.png")), "NG": sorted(product.bad.glob("*.png"))}
+        for index, verdict in enumerate(verdicts):
+            content = b"" if verdict == "ERROR" else stock[verdict][index % len(stock[verdict])].read_bytes()
+            (folder / f"{index + 1}.png").write_bytes(content)
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def on_ng(user, recipe, lot):
+    """A user who looks at an NG board, with an OK and another NG to come."""
+    user.set_up(recipe, lot("NG", "OK", "NG"))
+    user.step()
+    assert user.verdict() == "NG"
+    return user

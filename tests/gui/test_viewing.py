@@ -1,0 +1,109 @@
+"""What is drawn: pictures, heatmap, markers and words."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
+
+from pcb_inspector.gui import theme
+from pcb_inspector.gui.widgets.layers import box_rect
+from pcb_inspector.gui.words import kind_words, score_words, size_words
+from pcb_inspector.inspection.values import Call, Kind, Pictures, Verdict
+
+
+def pixels_of(picture, colour):
+    return int((picture == QColor(colour).getRgb()[:3]).all(axis=2).sum())
+
+
+def test_a_click_on_a_call_zooms_to_it_and_the_next_board_is_fitted(on_ng):
+    view, calls = on_ng.desk.viewer.view, on_ng.desk.run.shown.inspection.calls
+    whole = view.in_view()
+    assert on_ng.rows(on_ng.desk.verdict.calls)[0][:2] == ["1", kind_words(calls[0].kind)]
+    on_ng.click_row(on_ng.desk.verdict.calls, len(calls) - 1)
+    assert view.in_view().contains(box_rect(calls[-1].golden_box))
+    assert view.in_view().width() < whole.width() / 2
+    on_ng.press(*[","] * len(calls))
+    assert view.in_view().contains(box_rect(calls[0].golden_box))
+    on_ng.step()
+    assert view.in_view() == whole
+
+
+def test_board_golden_and_restored_share_one_zoom(on_ng):
+    on_ng.press(".", "H")
+    zoom, pictures = on_ng.desk.viewer.view.in_view(), []
+    for key in "1231":
+        on_ng.press(key)
+        pictures.append(on_ng.picture().tobytes())
+        assert on_ng.desk.viewer.view.in_view() == zoom
+    assert pictures[0] == pictures[3]
+    assert pictures[0] not in pictures[1:3]
+
+
+def test_the_heatmap_lies_on_the_call_and_can_be_hidden(on_ng):
+    on_ng.press(".")
+    hot = on_ng.picture()
+    on_ng.click("Heatmap")
+    changed = (on_ng.picture() != hot).any(axis=2)
+    height, width = changed.shape
+    assert changed[height * 2 // 5 : height * 3 // 5, width * 2 // 5 : width * 3 // 5].any()
+
+
+def test_drag_pans_and_fit_returns(on_ng):
+    view = on_ng.desk.viewer.view
+    whole, canvas = view.in_view(), view.canvas.viewport()
+    QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=QPoint(200, 200))
+
+    def dragged():
+        QTest.mouseMove(canvas, QPoint(next(places), 200))
+        return view.in_view().left() < whole.left()
+
+    places = iter(range(220, 100_000, 10))
+    on_ng.wait(dragged)  # pyqtgraph drops moves that come too close together
+    QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=QPoint(300, 200))
+    on_ng.press("F")
+    assert view.in_view() == whole
+
+
+@pytest.mark.parametrize("key", ["-", "+"])
+def test_a_calls_number_stays_in_view_at_the_ends_of_the_zoom(on_ng, key):
+    on_ng.press("H", ".", *[key] * 20)
+    assert pixels_of(on_ng.picture(), "white") > 150
+
+
+def test_a_large_picture_keeps_its_colours_its_thin_lines_and_its_smallest_call(user):
+    board = np.zeros((2400, 3200, 3), np.uint8)
+    board[:, ::2, 0] = 200  # blue lines, one pixel wide
+    box = (8, 8, 10, 10)
+    user.desk.viewer.set_pictures(Pictures(board, board, board, np.zeros((600, 800), np.float32), np.eye(3)))
+    user.desk.viewer.view.markers.set_calls((Call(box, box, 2, Kind.SPUR, 2, 2, 4),), None, preview=False)
+    picture = user.picture()
+    assert (np.abs(picture - (0, 0, 100)) <= 2).all(axis=2).mean() > 0.5  # averaged, not skipped
+    assert pixels_of(picture, theme.VERDICT_COLOURS[Verdict.NG]) > 150
+
+
+def test_nothing_is_clipped_on_a_small_screen(on_ng):
+    on_ng.press("]")
+    window = on_ng.window
+    window.resize(1366, 690)  # what a title bar and a task bar leave of 768
+    on_ng.picture()
+    assert window.minimumSizeHint().width() <= 1366
+    assert window.minimumSizeHint().height() <= 690
+    buttons = [button for button in window.findChildren(QToolButton) if button.isVisible()]
+    assert [button.text() for button in buttons if button.width() < button.sizeHint().width()] == []
+
+
+def test_every_key_has_one_command_and_is_listed_in_a_menu(user):
+    commands = [command for command in user.window.findChildren(QAction) if command.shortcuts()]
+    keys = [key.toString() for command in commands for key in command.shortcuts()]
+    assert len(keys) == len(set(keys))
+    assert set(commands) <= {command for menu in user.window.menuBar().actions() for command in menu.menu().actions()}
+
+
+def test_words():
+    box = (0, 0, 1, 1)
+    assert len({kind_words(kind) for kind in Kind}) == len(Kind)
+    assert size_words(Call(box, box, 1, Kind.SPUR, 12.4, 5, 60)) == "12 \u00d7 5 px"
+    assert size_words(Call(box, box, 1, Kind.SPUR, 12.4, 5, 60, 0.62, 0.25, 0.15)) == "0.62 \u00d7 0.25 mm"
+    assert [score_words(score) for score in (0.996, 1.13, 0)] == ["0.99", "1.13", "0.00"]
