@@ -14,6 +14,8 @@ from pcb_inspector.inspection.pose import Pose, PoseFinder, scale_of
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 _KEYPOINT_PX = 900  # the golden image's longer side, at most, when keypoints are sought
+_MOST_STEPS = 8
+_CLOSE_ENOUGH = 0.6  # in pixels of a level; what is left after such a step is a fraction of it
 _DAMPING = 0.1  # holds still what no landmark speaks of, such as a slide along straight traces
 _ALIKE = 0.6  # a landmark that correlates this well is recognised
 _FEWEST_WITNESSES = 10  # one defect could spoil most of a smaller number of landmarks
@@ -26,6 +28,7 @@ class _Fit:
     pose: Pose
     recognised: float  # the share of the landmarks in view
     sharpness: float
+    settled: bool
 
 
 class Aligner:
@@ -73,7 +76,7 @@ class Aligner:
                 fit = self._refined(greys, guess)
                 if best is None or fit.recognised > best.recognised:
                     best = fit
-                if best.recognised >= _SURELY_RECOGNISED:
+                if best.settled and best.recognised >= _SURELY_RECOGNISED:
                     break
         return best
 
@@ -81,15 +84,17 @@ class Aligner:
         turn = guess[:, :2]
         shift = guess[:, 2] * self._factor + (np.eye(2) - turn) @ np.full(2, (self._factor - 1) / 2)
         bow = np.zeros((len(self._modes.cost), 2))
-        recognised, sharpness = None, 1.0
+        recognised, sharpness, settled = None, 1.0, True
         for level, modes in self._levels:
             amplitudes = bow[: modes.shape[1]]
-            for _ in range(3):
+            for _ in range(_MOST_STEPS if level.factor > 1 else 3):
                 seen = level.sight(greys[level.factor], (level.centres + modes @ amplitudes) @ turn.T + shift, turn)
                 step = self._step(level, modes, seen, amplitudes)
                 amplitudes += step
-                if np.abs(modes @ step).mean() < 0.15 * level.factor:  # the next level can take it from here
+                if np.abs(modes @ step).max() < _CLOSE_ENOUGH * level.factor:
                     break
+            else:
+                settled = settled and level.factor <= 2  # finer ones may dither over parts that have moved
             if len(modes) < _FEWEST_WITNESSES:
                 continue
             # Finer levels see mostly how one part differs from the next, not which product this is.
@@ -98,7 +103,8 @@ class Aligner:
             if level.factor == 1:
                 sharpness = level.sharpness(seen)
         # On a nearly plain picture nothing speaks against the guess, and any difference is left to the network.
-        return _Fit(Pose(self._size, self._modes, bow, turn, shift), 1 if recognised is None else recognised, sharpness)
+        pose = Pose(self._size, self._modes, bow, turn, shift)
+        return _Fit(pose, 1 if recognised is None else recognised, sharpness, settled)
 
     def _step(self, level: Landmarks, modes: Floats, seen: Sighting, bow: Floats) -> Floats:
         """The change of `bow` that best takes up the slips, with little say for those that their neighbours deny."""

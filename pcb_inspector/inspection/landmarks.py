@@ -8,6 +8,7 @@ import numpy as np
 from pcb_inspector.inspection.values import Floats, Mask
 
 _FLATTEST = 1.5  # grey levels a pixel; a flatter square shows only noise
+_SWELLING_DOUBT = 5  # in landmarks: a few edges that face one way must not pass a shift off as swelling
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Landmarks:
         energy = np.trace(tensor, axis1=1, axis2=2)[:, None, None] + 1e-9
         self.certainty: Floats = tensor / energy  # (n, 2, 2): in which directions a slip shows
         self._inverse = np.linalg.inv(tensor + 0.01 * energy * np.eye(2))
+        # Wider traces push every edge toward its dark side. That is no slip, though one square cannot tell.
+        self._swelling = (self._inverse @ (self._slopes @ np.hypot(*self._slopes.swapaxes(0, 1))[:, :, None]))[:, :, 0]
         self._boldest = np.argsort(-spread[:, 0])[: min(150, 1 + len(spread) // 2)]  # where noise matters least
 
     def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
@@ -50,10 +53,13 @@ class Landmarks:
         x, y = centres.T[:, :, None] + (turn.astype(np.float32) @ self._offsets)[:, None, :]
         squares = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         looks = _standardised(squares.astype(np.float32))[0]
-        pull = self._slopes @ (self._looks - looks)[:, :, None]
+        likeness = np.einsum("np,np->n", looks, self._looks)
+        slip = (self._inverse @ (self._slopes @ (self._looks - looks)[:, :, None]))[:, :, 0]
+        swelling = self._swelling * np.clip(likeness, 0, 1)[:, None] ** 2
+        slip -= self._swelling * np.sum(swelling * slip) / (np.sum(swelling * self._swelling) + _SWELLING_DOUBT)
         return Sighting(
-            likeness=np.einsum("np,np->n", looks, self._looks),
-            slip=(self._inverse @ pull)[:, :, 0] * self.factor,
+            likeness=likeness,
+            slip=slip * self.factor,
             looks=looks,
             in_view=np.logical_and.reduce((centres >= 0) & (centres < grey.shape[::-1]), 1),
         )

@@ -25,6 +25,10 @@ class LightMatcher:
         self._golden = self._sampled(golden)
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
         self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
+        # Where edges are dense, the mean brightness follows the etch as well as the light.
+        edges = cv2.morphologyEx(golden, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        busy = self._sampled(edges).sum(1) + 3
+        self._plainness = np.minimum(1, np.percentile(busy, 25) / busy) ** 2
         self.is_grey = checks.is_grey(self._golden)
 
     def match(self, board: Image) -> None:
@@ -49,7 +53,7 @@ class LightMatcher:
         curves = np.empty((256, 3))
         for _ in range(4):
             miss = np.abs(toned * gain[:, None] - golden).sum(1) / (golden.sum(1) + 60)
-            trust = 1 / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
+            trust = self._plainness / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
             ours, theirs = toned.sum(1) + 1, golden.sum(1) + 1
             weight = trust / (theirs + 60) ** 2
             unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 3e-4 * trust.sum())

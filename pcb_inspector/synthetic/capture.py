@@ -1,9 +1,12 @@
 """What a lens, a lamp and a sensor do to a board, and what differs harmlessly between two pictures of it."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from pcb_inspector.inspection.geometry import disc
 from pcb_inspector.inspection.values import Floats, Image
 from pcb_inspector.synthetic.noise import blend, displaced, log_uniform, shaded, smooth_noise
 
@@ -52,6 +55,12 @@ def recapture(image: Image, rng: Generator) -> Image:
     """An aligned picture of a good board as it might come out another time."""
     varied = vary(image.astype(np.float32), rng, rng.uniform(0.2, 1))
     return photograph(varied, rng, blur_px=rng.uniform(0, 1), noise=rng.uniform(0.5, 2.5), light=0.02)
+
+
+def etch_extremes(image: Image) -> Iterator[Image]:
+    """The picture slightly out of focus, with every edge moved by a pixel and a half: one way, then the other."""
+    for move in (cv2.dilate, cv2.erode):
+        yield cv2.GaussianBlur(cv2.addWeighted(move(image, disc(1)), 0.5, move(image, disc(2)), 0.5, 0), (0, 0), 0.8)
 
 
 def compressed(image: Image, quality: int) -> Image:

@@ -11,6 +11,7 @@ from pcb_inspector.inspection.geometry import disc
 from pcb_inspector.inspection.values import Floats
 
 _DEVIATIONS = 2.0  # above the mean of good boards: about one in forty would exceed it
+_HEADROOM = 1.15
 _ODD = 1.35  # a board that the others would score this high is not believed to be good
 
 
@@ -34,8 +35,9 @@ def calibrate(maps: Sequence[Floats], floor: float, least_stretch: float, witnes
 
 def oddest(maps: Sequence[Floats], floor: float, least_stretch: float) -> int | None:
     """The index of the board that the others clearly reject, if there is one."""
-    peaks = _usual_and_peaks(maps, floor)[1]
-    # A second defective board must not vouch for the first, so the next worst are passed over as well.
+    # Only what most boards show at a place is excused, so that two with the same defect cannot vouch for each other.
+    usual = np.sort([_widened(each) for each in maps], axis=0)[(len(maps) - 1) // 2]
+    peaks = np.array([(each / (floor + usual)).max() for each in maps])
     suspects = max(1, (len(peaks) - 1) // 2 if len(peaks) < 8 else len(peaks) // 6)
     return int(peaks.argmax()) if peaks.max() >= _ODD * _stretch(np.sort(peaks)[:-suspects], least_stretch) else None
 
@@ -50,10 +52,15 @@ def _usual_and_peaks(maps: Sequence[Floats], floor: float) -> tuple[Floats, Floa
 
 def _upper_range(total: Floats, squares: Floats, count: int) -> Floats:
     mean = total / count
-    upper = mean + _DEVIATIONS * np.sqrt(np.maximum(squares / count - mean * mean, 0))
-    return cv2.GaussianBlur(cv2.dilate(upper, disc(2)), (0, 0), 1.5)  # what happened here may happen next door
+    return _widened(mean + _DEVIATIONS * np.sqrt(np.maximum(squares / count - mean * mean, 0)))
+
+
+def _widened(evidence: Floats) -> Floats:
+    """What happened here may happen next door."""
+    return cv2.GaussianBlur(cv2.dilate(evidence, disc(3)), (0, 0), 1.2)
 
 
 def _stretch(peaks: Floats, least: float) -> float:
     spread = peaks.std(ddof=1) if len(peaks) > 1 else 0
-    return float(max(least, peaks.mean() + _DEVIATIONS * spread))
+    # The spread of a few boards can be wild, and a threshold far above all of them would pass defects.
+    return float(max(least, min(peaks.mean() + _DEVIATIONS * spread, _HEADROOM * peaks.max())))

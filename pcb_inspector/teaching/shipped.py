@@ -16,6 +16,7 @@ from pcb_inspector.teaching.batches import naming_batches, restoration_batches
 
 SEED = 2021
 STEPS = {"base": 30000, "namer": 8000}
+POOL = {"base": 2000, "namer": 20000}
 _REPORT_STEPS = 250
 
 
@@ -33,10 +34,10 @@ def train(name: str, folder: Path, steps: int) -> None:
     network: torch.nn.Module
     if name == "base":
         network, loss_of = CompactAutoencoder(), restoration_loss
-        batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=2000)
+        batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=POOL[name])
     else:
         network, loss_of = Namer(), naming_loss  # type: ignore[assignment]
-        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=20000)
+        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=POOL[name])
     checkpoint = folder / f"{name}.checkpoint"
     device = "cuda" if torch.cuda.is_available() else "cpu"
     fit(

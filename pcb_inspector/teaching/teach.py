@@ -8,8 +8,8 @@ import numpy as np
 from pcb_inspector.autoencoder.runtime import Autoencoder, Device, shipped_model
 from pcb_inspector.errors import TeachError
 from pcb_inspector.inspection.defect_map import Restorer, evidence_map
-from pcb_inspector.inspection.values import Floats, Frame, Reference
-from pcb_inspector.synthetic.capture import recapture
+from pcb_inspector.inspection.values import Floats, Frame, Image, Reference
+from pcb_inspector.synthetic.capture import etch_extremes, recapture
 from pcb_inspector.teaching.appraise import picture_warnings, smallest_defect_px
 from pcb_inspector.teaching.calibrate import Calibration, calibrate
 from pcb_inspector.teaching.outline import is_binarised
@@ -18,10 +18,10 @@ from pcb_inspector.teaching.stack import stack
 from pcb_inspector.teaching.survey import Survey, evidence_against_others, on_fixture, survey
 from pcb_inspector.teaching.untaught import BASE_LIMIT
 
-_FEWEST_WITNESSES = 3  # simulated captures make up the number
+_FEWEST_WITNESSES = 2  # simulated captures make up the number
 _ADVISED_BOARDS = {False: 5, True: 15}  # by whether parts move
 _HELD_OUT_SHARE = 0.4
-_CLEAR_DIFFERENCE = 1.6  # the untaught score of one board against another
+_CLEAR_DIFFERENCE = 1.35  # the untaught score of one board against another
 
 
 def teach(
@@ -42,7 +42,7 @@ def teach(
         from pcb_inspector.teaching.finetune import fine_tune  # torch takes seconds to load
 
         seen = len(good.boards) - round(_HELD_OUT_SHARE * len(good.boards))
-        doubts = np.max(evidence[:seen] if seen > 1 else _simulated(good, restore, 1, seed=1), 0)
+        doubts = np.max([*evidence[:seen], *_simulated(good, restore, etch_extremes(good.golden))], 0)
         stage = "Training the autoencoder"
         progress(stage, 0.12)
         model = fine_tune(
@@ -52,9 +52,14 @@ def teach(
         evidence, unseen = evidence_against_others(good.boards, restore), range(seen, len(good.boards))
 
     progress("Setting the threshold", 0.6 if quick else 0.9)
-    simulated = _simulated(good, restore, _FEWEST_WITNESSES - len(unseen), seed=2)
-    witnesses = [*unseen, *range(len(evidence), len(evidence) + len(simulated))]
-    fine = calibrate([*evidence, *simulated], BASE_LIMIT, 1, witnesses)
+    rng = np.random.default_rng(0)
+    recaptured = _simulated(
+        good, restore, (recapture(good.boards[-1], rng) for _ in range(_FEWEST_WITNESSES - len(unseen)))
+    )
+    witnesses = [*unseen, *range(len(evidence), len(evidence) + len(recaptured))]
+    # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.
+    extremes = _simulated(good, restore, etch_extremes(good.golden))
+    fine = calibrate([*evidence, *recaptured, *extremes], BASE_LIMIT, 1, witnesses)
     coarse_tolerance = good.coarse.tolerance if good.coarse else None
     reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
 
@@ -82,14 +87,12 @@ def _check_pair(good: Survey) -> None:
         )
 
 
-def _simulated(good: Survey, restore: Restorer, count: int, seed: int) -> list[Floats]:
-    """Evidence on the last board as it might come out another time."""
-    rng = np.random.default_rng(seed)
+def _simulated(good: Survey, restore: Restorer, pictures: Iterable[Image]) -> list[Floats]:
+    """Evidence on pictures that were made from a good board."""
     maps = []
-    for _ in range(count):
-        picture = recapture(good.boards[-1], rng)
+    for picture in pictures:
         if is_binarised(good.golden):
-            picture = cv2.threshold(picture, 127, 255, cv2.THRESH_BINARY)[1]
+            cv2.threshold(picture, 127, 255, cv2.THRESH_BINARY, picture)
         board = on_fixture(picture, good.golden, good.mask)
         maps.append(evidence_map(board, restore(board, good.golden)))
     return maps

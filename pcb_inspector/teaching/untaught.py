@@ -8,7 +8,7 @@ from pcb_inspector.inspection.values import CELL_PX, Image, Reference
 from pcb_inspector.teaching.outline import board_mask, is_binarised
 from pcb_inspector.teaching.stack import whole_cells
 
-BASE_LIMIT = 2.5
+BASE_LIMIT = 4.0
 
 
 def untaught_reference(golden: Image) -> Reference:
