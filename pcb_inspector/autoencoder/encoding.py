@@ -1,6 +1,7 @@
 """How pictures enter the networks. Training and inspection both come through here, so they cannot differ."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import Floats, Image
 
-CHANNELS = 6
+CHANNELS = 8
 STRIDE_PX = 16  # the autoencoder takes sides that are multiples of this
 CLOSE_UP_CHANNELS = 2 + CHANNELS
 CLOSE_UP_PX = 32
@@ -18,16 +19,22 @@ CORRECTION_LEVELS = 64  # grey levels for one unit of the autoencoder's correcti
 # Companding keeps the first well above rounding without letting the second swamp the network.
 _COMPANDED = np.arcsinh((np.arange(256, dtype=np.float32) - 128) / 10)
 _LEVELLED = np.sqrt(np.arange(256, dtype=np.float32)) / 4 - 2.2
+_EXCESS = np.sqrt(np.arange(256, dtype=np.float32) + 16) - 4
+_NEARBY = np.ones((5, 5), np.uint8)
 
 
 def encode(board: Image, golden: Image) -> Floats:
-    """(CHANNELS, height, width) float32: how the board differs from the golden image, then that image."""
-    planes = np.empty((CHANNELS, *board.shape[:2]), np.float32)
-    difference = cv2.addWeighted(board, 1, golden, -1, 128)
-    for start, (image, table) in enumerate([(difference, _COMPANDED), (golden, _LEVELLED)]):
-        for channel, plane in enumerate(cv2.split(image)):
-            cv2.LUT(plane, table, dst=planes[3 * start + channel])
-    return planes
+    """(CHANNELS, height, width) float32: how the board differs from the golden image; that image; and how much
+    brighter and darker the board is than anything nearby in it, which no shifted or blurred edge can explain."""
+    ours, theirs = cv2.split(board), cv2.split(golden)
+    brighter = reduce(cv2.max, (cv2.subtract(b, cv2.dilate(g, _NEARBY)) for b, g in zip(ours, theirs, strict=True)))
+    darker = reduce(cv2.max, (cv2.subtract(cv2.erode(g, _NEARBY), b) for b, g in zip(ours, theirs, strict=True)))
+    differences = [cv2.addWeighted(b, 1, g, -1, 128) for b, g in zip(ours, theirs, strict=True)]
+    planes = [*differences, *theirs, brighter, darker]
+    encoded = np.empty((CHANNELS, *board.shape[:2]), np.float32)
+    for plane, table, out in zip(planes, [_COMPANDED] * 3 + [_LEVELLED] * 3 + [_EXCESS] * 2, encoded, strict=True):
+        cv2.LUT(plane, table, dst=out)
+    return encoded
 
 
 def close_up(board: Image, golden: Image, pixels: Floats) -> Floats:

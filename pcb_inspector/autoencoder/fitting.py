@@ -1,6 +1,7 @@
 """The losses, and the loop that fits any of the networks."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
@@ -44,8 +45,8 @@ def fit(
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), learning_rate, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, steps, pct_start=0.1)
-    for step in range(1, steps + 1):
-        encoded, *targets = (torch.from_numpy(array).to(device) for array in next(batches))
+    for step, batch in enumerate(_ahead(batches, steps), 1):
+        encoded, *targets = (torch.from_numpy(array).to(device) for array in batch)
         loss = loss_of(network(encoded.contiguous(memory_format=torch.channels_last)), *targets)
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -56,3 +57,12 @@ def fit(
         if checkpoint and step % _CHECKPOINT_STEPS == 0:
             save_file({name: value.contiguous() for name, value in network.state_dict().items()}, checkpoint)
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+
+
+def _ahead(batches: Iterator[Batch], count: int) -> Iterator[Batch]:
+    """Makes the next batch on another core while this one is learned."""
+    with ThreadPoolExecutor(1, "batches") as maker:
+        coming = maker.submit(next, batches)
+        for _ in range(count):
+            batch, coming = coming.result(), maker.submit(next, batches)
+            yield batch

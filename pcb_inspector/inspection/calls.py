@@ -9,6 +9,7 @@ from pcb_inspector.inspection.geometry import strongest_channel
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Mask
 
 _BRIDGE = np.ones((2, 2), np.uint8)  # hot cells with one cold cell between them are one mark
+_LONGEST_REACH = 5  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Mark:
 def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
     """Every mark from LOWEST_THRESHOLD up, strongest first. Outlines do not depend on the threshold in use."""
     warm = (defect_map >= LOWEST_THRESHOLD).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(warm, _BRIDGE))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(_bridged(warm))
     marks = []
     for label in range(1, count):
         x, y, width, height = map(int, stats[label, :4])
@@ -38,6 +39,15 @@ def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
         change = np.maximum(strongest_channel(cv2.absdiff(board[window], restored[window])), 1) * body
         marks.append(Mark(_outlined(change) + np.array([x, y], np.int32) * CELL_PX, peak))
     return sorted(marks, key=lambda mark: -mark.score)
+
+
+def _bridged(warm: Mask) -> Mask:
+    """Joins the pieces of one defect. A scratch breaks where it crosses a pad, so long pieces reach further."""
+    bridged = cv2.dilate(warm, _BRIDGE)
+    for outline in cv2.findContours(warm, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if reach := min(_LONGEST_REACH, max(cv2.boundingRect(outline)[2:]) // 8):
+            cv2.drawContours(bridged, [outline], 0, 1, 2 * reach + 1)
+    return bridged
 
 
 def _outlined(change: Mask) -> Floats:

@@ -75,13 +75,13 @@ def why_unrecognised(frame: Mask, golden: Mask, scale: float | None) -> str:
         return "there is no board in the picture"
     if scale is not None and 0.1 < scale < 10 and not _SCALES[0] <= scale <= _SCALES[1]:
         return _wrong_scale(scale)
-    if _crispness(frame) < 0.3 * _crispness(golden):
+    if crispness(frame) < 0.3 * crispness(golden):
         return "the picture is blurred, or holds no board"
     return "the board is not recognised: it is another product, or much of it is hidden"
 
 
-def _crispness(grey: Mask) -> float:
-    return float(np.percentile(np.abs(cv2.Laplacian(grey, cv2.CV_16S)), 99))
+def crispness(grey: Mask) -> float:
+    return float(np.percentile(np.abs(cv2.Laplacian(grey, cv2.CV_16S)[::2, ::2]), 99))
 
 
 def _wrong_scale(scale: float) -> str:

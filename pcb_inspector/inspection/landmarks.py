@@ -45,7 +45,8 @@ class Landmarks:
         self._inverse = np.linalg.inv(tensor + 0.01 * energy * np.eye(2))
         # Wider traces push every edge toward its dark side. That is no slip, though one square cannot tell.
         self._swelling = (self._inverse @ (self._slopes @ np.hypot(*self._slopes.swapaxes(0, 1))[:, :, None]))[:, :, 0]
-        self._boldest = np.argsort(-spread[:, 0])[: min(150, 1 + len(spread) // 2)]  # where noise matters least
+        bold = np.flatnonzero(spread >= np.median(spread)) if len(spread) else np.zeros(0, int)  # noise matters least
+        self._bold = bold[:: 1 + len(bold) // 160]
 
     def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
         """Looks for each at its (n, 2) full-size landing in the frame, turned by the (2, 2) `turn`."""
@@ -65,9 +66,10 @@ class Landmarks:
         )
 
     def sharpness(self, seen: Sighting) -> float:
-        """How much fine detail the frame has, where the golden image has 1."""
-        ours, theirs = (_detail(looks[self._boldest], self._side) for looks in (self._looks, seen.looks))
-        return float(np.median(theirs / ours))
+        """How much fine detail the frame has, where the golden image has 1. One blurred region lowers it."""
+        ours, theirs = (_detail(looks[self._bold], self._side) for looks in (self._looks, seen.looks))
+        softest, usual = np.percentile(theirs / ours, (8, 50))
+        return float(min(usual, 1.4 * softest))  # single squares scatter, so they are allowed more
 
 
 def _standardised(squares: Floats) -> tuple[Floats, Floats]:

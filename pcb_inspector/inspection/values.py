@@ -52,7 +52,7 @@ class Reference:
     golden: Image = field(repr=False)  # both sides are multiples of CELL_PX
     mask: Mask = field(repr=False)  # 255 on the board, 0 on the fixture
     tolerance: Floats = field(repr=False)  # (height / CELL_PX, width / CELL_PX) float32: the evidence that scores 1
-    model: bytes | None = field(default=None, repr=False)  # a fine-tuned ONNX autoencoder; None is the base model
+    model: bytes | None = field(default=None, repr=False)  # the ONNX autoencoder; None is the base model
     # Where parts move: shrunken good boards, and for each of their pixels the strangeness that scores 1.
     exemplars: tuple[Image, ...] = field(default=(), repr=False)
     coarse_tolerance: Floats | None = field(default=None, repr=False)

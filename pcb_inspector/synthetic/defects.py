@@ -128,7 +128,7 @@ def _foreign_matter(image: Floats, rng: Generator) -> tuple[Mask, Floats, float]
     like = np.zeros(image.shape[:2], np.uint8)
     grey = np.full(3, pick(rng, [rng.uniform(0, 50), rng.uniform(120, 255)]))
     colour = pick(rng, [grey, grey * rng.uniform(0.6, 1, 3), rng.uniform(0, 255, 3)])
-    sort = pick(rng, ["scratch", "fibre", "speck", "stain", "lump", "misplaced", "blank"])
+    sort = pick(rng, ["scratch", "fibre", "speck", "speck", "stain", "lump", "misplaced", "blank"])
     if sort in ("scratch", "fibre"):
         return (
             shapes.strand(like, rng, 0.04 if sort == "scratch" else 0.35),

@@ -81,7 +81,7 @@ def _photographed_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) ->
 
     seed, amount = int(rng.integers(2**31)), rng.uniform(0.1, 1.2)
     board, clean = shoot(painted.image, seed, amount), shoot(clean, seed, amount)
-    return _seen_defects(board, shoot(golden, seed + 1, rng.uniform(0, 0.9)), painted.labels, painted.defects, clean)
+    return _seen_defects(board, shoot(golden, seed + 1, rng.uniform(0, 1.1)), painted.labels, painted.defects, clean)
 
 
 def _binarised_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) -> Pair:
@@ -110,13 +110,15 @@ def _binarised_pair(layout: Layout, rng: Generator, kinds: Sequence[Kind]) -> Pa
 
 
 def _seen_defects(board: Image, golden: Image, labels: Mask, defects: tuple[Defect, ...], clean: Image) -> Pair:
-    """Undoes each defect that the camera all but lost, so that no label asks for the impossible."""
-    seen = strongest_channel(cv2.absdiff(board, clean)) >= 8
+    """Undoes each defect that the camera lost or harmless variation drowns: no label may ask the impossible."""
+    change = strongest_channel(cv2.absdiff(board, clean))
+    harmless = cv2.blur(strongest_channel(cv2.absdiff(clean, golden)), (11, 11))
+    seen = change >= 8
     grown = cv2.dilate(labels, np.ones((5, 5), np.uint8))
     kept, kept_labels = [], np.zeros_like(labels)
     for number, defect in enumerate(defects, 1):
         shown = (labels == number) & seen
-        if shown.sum() >= 8:
+        if shown.sum() >= 9 and np.sum(change[shown] > harmless[shown]) >= max(6, 0.3 * shown.sum()):
             kept.append(defect)
             kept_labels[shown] = len(kept)
         else:

@@ -74,7 +74,7 @@ def render(layout: Layout, finish: Finish, rng: Generator, variation: float = 1.
     slope = _slope(copper, 1.1, finish.lamp)
     image = shaded(image, 1 + slope * 0.9 + 0.018 * texture(2.5, 1) + 0.02 * texture(70, 1))
     if finish.glint:
-        sparkle = np.maximum(slope, 0) / np.hypot(*finish.lamp) * np.maximum(texture(25, 0.45), 0)
+        sparkle = np.maximum(slope, 0) / np.hypot(*finish.lamp) * np.maximum(texture(25, 0.3), 0)
         image += (finish.glint * 2 * sparkle)[..., None]
 
     ink = displaced(layout.silk, rng, 1.1 * variation, 400) / np.float32(255)

@@ -67,7 +67,7 @@ def _targets(pair: Pair) -> Floats:
     labels = pair.labels.reshape(height // CELL_PX, CELL_PX, width // CELL_PX, CELL_PX).max((1, 3))
     need = labels > 0
     # A small defect fails a board as surely as a large one, so its few cells weigh more.
-    weight = np.clip(12 / np.sqrt(np.bincount(labels.ravel()).clip(1)), 0.4, 5)[labels]
+    weight = np.clip(12 / np.sqrt(np.bincount(labels.ravel()).clip(1)), 0.7, 5)[labels]
     weight[~need] = 1
     weight[~need & (cv2.dilate(labels, np.ones((3, 3), np.uint8)) > 0)] = 0.03  # blur spills over; either answer does
     correction = shrunk(cv2.subtract(pair.clean, pair.golden, dtype=cv2.CV_32F), CELL_PX) / CORRECTION_LEVELS

@@ -1,7 +1,6 @@
 """Fits the base autoencoder to one product: its real variation is to be left alone, and painted defects undone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from pcb_inspector.autoencoder.fitting import Batch, fit, restoration_loss
+from pcb_inspector.autoencoder.fitting import fit, restoration_loss
 from pcb_inspector.autoencoder.networks import CompactAutoencoder
 from pcb_inspector.autoencoder.runtime import Device, shipped_model
 from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
@@ -37,7 +36,7 @@ def fine_tune(
     with threadpool_limits(max(1, CORES - 1)):
         fit(
             network,
-            _ahead(batches),
+            batches,
             restoration_loss,
             steps=STEPS,
             learning_rate=3e-4,
@@ -45,15 +44,6 @@ def fine_tune(
             on_step=lambda step, _: on_share(step / STEPS),
         )
     return to_onnx(network)
-
-
-def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Makes the next batch on another core while this one is learned."""
-    with ThreadPoolExecutor(1, "batches") as maker:
-        coming = maker.submit(next, batches)
-        while True:
-            batch, coming = coming.result(), maker.submit(next, batches)
-            yield batch
 
 
 def _pairs(boards: Sequence[Image], mask: Mask, doubts: Floats, rng: Generator) -> Iterator[Pair]:

@@ -11,10 +11,10 @@ from pcb_inspector.synthetic.capture import compressed
 from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.teaching.teach import teach
 
-_SEED = 12
+_SEED = 3
 _TAUGHT = 5
 _REPLAY = "gbggbgbggb"  # good and bad
-_PITCH_PX = 15
+_PITCH_PX = 14
 _MM_PER_PX = 2.54 / (3 * _PITCH_PX)  # through-hole pins stand three trace pitches apart
 _JPEG_QUALITY = 90
 
@@ -25,7 +25,7 @@ def main() -> None:
     (folder / "boards").mkdir(parents=True)
     good_count = _TAUGHT + _REPLAY.count("g")
     samples = sample_boards(
-        _SEED, good=good_count, bad=_REPLAY.count("b"), size=(1280, 860), pitch_px=_PITCH_PX, defects=5
+        _SEED, good=good_count, bad=_REPLAY.count("b"), size=(1400, 900), pitch_px=_PITCH_PX, defects=5
     )
     frames = [Frame(f"drawn board {n + 1}", compressed(samples[n].pixels, _JPEG_QUALITY)) for n in range(_TAUGHT)]
     save_taught(folder / "recipe", teach(frames, quick=True), _MM_PER_PX)

@@ -22,6 +22,7 @@ def board_mask(frame: Image) -> Mask:
     # A close-up of a board has plain mask at its border too, but then that colour also lies between its pads.
     if found[rim].mean() > 0.3 * 255 or inside.mean() < 0.02 or _share_of_hull(unlike, found) < 0.55:
         return whole
+    found = cv2.erode(found, disc(1))  # an edge shows a little way out on the fixture
     # The small picture drops a remainder of pixels, so it is enlarged by its factor and not to the frame's size.
     factor = frame.shape[0] // small.shape[0]
     enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2]])

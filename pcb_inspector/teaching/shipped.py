@@ -15,7 +15,7 @@ from pcb_inspector.synthetic.pairs import drawn_pairs
 from pcb_inspector.teaching.batches import naming_batches, restoration_batches
 
 SEED = 2021
-STEPS = {"base": 30000, "namer": 8000}
+STEPS = {"base": 36000, "namer": 8000}
 POOL = {"base": 2000, "namer": 20000}
 _REPORT_STEPS = 250
 

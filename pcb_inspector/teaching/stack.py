@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank, crispness
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Frame, Image, Mask
 from pcb_inspector.teaching.outline import board_mask
@@ -114,12 +114,9 @@ class _Anchor:
 
 def _elect(electors: list[_Found], unreadable: list[LeftOut]) -> tuple[_Anchor, list[Board | LeftOut]]:
     """The first anchor that recognises more than half of the electors, and what became of each of them."""
-    areas = {found: cv2.countNonZero(found.mask) for found in electors}
-    usual_area = np.median(list(areas.values())) if areas else 0
     unusable: list[LeftOut] = []
     strangers: list[LeftOut] = []
-    # A board that is cut off or lacks a part has an unusual area, and would make a poor anchor.
-    for found in sorted(electors, key=lambda found: round(abs(areas[found] / usual_area - 1), 2)):
+    for found in _most_typical_first(electors):
         try:
             anchor = _Anchor(found)
         except FrameError as error:
@@ -134,6 +131,15 @@ def _elect(electors: list[_Found], unreadable: list[LeftOut]) -> tuple[_Anchor, 
     if strangers:
         raise TeachError(explained("these pictures do not agree on one product", strangers))
     raise TeachError(explained("there is no usable picture to teach from", unreadable + unusable))
+
+
+def _most_typical_first(electors: list[_Found]) -> list[_Found]:
+    """A board that is cut off or lacks a part has an unusual area, and a dark or blurred one has unusual edges."""
+    if len(electors) < 3:
+        return electors
+    traits = np.log([(cv2.countNonZero(found.mask), 1 + crispness(found.pixels[..., 1])) for found in electors])
+    oddity = np.abs(traits - np.median(traits, 0)) @ (1, 0.1)
+    return [electors[index] for index in np.argsort(oddity // 0.03, kind="stable")]
 
 
 def explained(problem: str, left_out: list[LeftOut]) -> str:

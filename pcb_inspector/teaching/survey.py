@@ -16,7 +16,8 @@ from pcb_inspector.teaching.report import LeftOut
 from pcb_inspector.teaching.stack import Board, explained, golden_of, mask_of
 from pcb_inspector.teaching.untaught import BASE_LIMIT
 
-_MOVING_SHARE = 0.004  # of a typical good board's cells; bare boards have next to none over the limit
+_SUSPECT = 0.7  # the evidence at which a defect is as likely as not
+_MOVING_SHARE = 0.003  # of a typical good board's cells; on bare boards a tenth of this is suspect
 _PLAY = 0.012  # of the board's longer side: how far beyond their taught places moving parts are followed
 _MOST_EXEMPLARS = 24
 _LEAST_COARSE_STRETCH = 0.8
@@ -83,7 +84,7 @@ def _parts_move(evidence: Sequence[Floats], mask: Mask) -> bool:
     if len(evidence) < 3:
         return False
     cells = cv2.countNonZero(mask) / CELL_PX**2
-    return bool(np.percentile([np.sum(each > BASE_LIMIT) for each in evidence], 25) > _MOVING_SHARE * cells)
+    return bool(np.percentile([np.sum(each > _SUSPECT) for each in evidence], 25) > _MOVING_SHARE * cells)
 
 
 def _with_play(mask: Mask) -> Mask:

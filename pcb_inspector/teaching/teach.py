@@ -11,7 +11,7 @@ from pcb_inspector.inspection.defect_map import Restorer, evidence_map
 from pcb_inspector.inspection.values import Floats, Frame, Image, Reference
 from pcb_inspector.synthetic.capture import etch_extremes, recapture
 from pcb_inspector.teaching.appraise import picture_warnings, smallest_defect_px
-from pcb_inspector.teaching.calibrate import Calibration, calibrate
+from pcb_inspector.teaching.calibrate import Calibration, calibrate, oddest
 from pcb_inspector.teaching.outline import is_binarised
 from pcb_inspector.teaching.report import Progress, Taught, TeachReport
 from pcb_inspector.teaching.stack import stack
@@ -21,23 +21,23 @@ from pcb_inspector.teaching.untaught import BASE_LIMIT
 _FEWEST_WITNESSES = 2  # simulated captures make up the number
 _ADVISED_BOARDS = {False: 5, True: 15}  # by whether parts move
 _HELD_OUT_SHARE = 0.4
-_CLEAR_DIFFERENCE = 1.35  # the untaught score of one board against another
 
 
 def teach(
     frames: Iterable[Frame], *, quick: bool = False, device: Device = "auto", progress: Progress = lambda *_: None
 ) -> Taught:
     """With `quick`, the base model is calibrated as it is. Raises TeachError when no recipe can be made."""
-    restore = Autoencoder(shipped_model("base"), device).restore
+    model = shipped_model("base")  # a quick recipe keeps it too: its tolerance would not suit a later base model
+    restore = Autoencoder(model, device).restore
     progress("Aligning the good boards", 0)
     boards, strangers = stack(frames)
     progress("Comparing them with one another", 0.3 if quick else 0.05)
     good, odd = survey(boards, restore)
     del boards
     if len(good.boards) == 2:
-        _check_pair(good)
+        _check_pair(good, restore)
 
-    model, evidence, unseen = None, good.evidence, range(len(good.evidence))
+    evidence, unseen = good.evidence, range(len(good.evidence))
     if not quick:
         from pcb_inspector.teaching.finetune import fine_tune  # torch takes seconds to load
 
@@ -78,9 +78,10 @@ def teach(
     return Taught(reference, report)
 
 
-def _check_pair(good: Survey) -> None:
+def _check_pair(good: Survey, restore: Restorer) -> None:
     """Two boards cannot outvote each other, and to learn their difference as harmless could pass a defect for ever."""
-    if max(each.max() for each in good.evidence) >= _CLEAR_DIFFERENCE * BASE_LIMIT:
+    harmless = _simulated(good, restore, etch_extremes(good.golden))
+    if oddest([np.maximum(*good.evidence), *harmless], BASE_LIMIT, 1) == 0:
         raise TeachError(
             f"{good.sources[0]} and {good.sources[1]} differ as a good and a defective board would, and two boards "
             "cannot show which is right: add good boards (assembled ones need 15 or more), or teach from one alone"

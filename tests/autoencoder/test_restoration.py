@@ -59,7 +59,7 @@ def test_tiles_meet_without_a_seam(green, tile_px):
 
 def test_the_runtime_computes_what_torch_trained():
     torch.manual_seed(0)
-    network, batch = CompactAutoencoder(), torch.randn(2, 6, 64, 80)
+    network, batch = CompactAutoencoder(), torch.randn(2, 8, 64, 80)
     network(batch)  # gives the normalisation something to fold
     expected = network.eval()(batch).detach()
     model = to_onnx(network)

@@ -9,9 +9,10 @@ from pcb_inspector.teaching.report import LeftOut, Taught, TeachReport
 def make_taught():
     def make(seed=0):
         rng = np.random.default_rng(seed)
-        golden, exemplar = rng.integers(0, 256, (2, 24, 32, 3), dtype=np.uint8)
+        golden, exemplar = (rng.integers(0, 256, shape, dtype=np.uint8) for shape in [(24, 32, 3), (6, 8, 3)])
         tolerance = rng.uniform(1, 2, (6, 8)).astype(np.float32)
-        reference = Reference(golden, np.full((24, 32), 255, np.uint8), tolerance, rng.bytes(64), (exemplar,))
+        mask = np.full((24, 32), 255, np.uint8)
+        reference = Reference(golden, mask, tolerance, rng.bytes(64), (exemplar,), 2 * tolerance)
         report = TeachReport(
             boards=("기판 1.png",),
             left_out=(LeftOut("2.png", "it is of another product"),),

@@ -34,7 +34,7 @@ def edit(recipe, change):
 
 def test_a_recipe_loads_as_it_was_saved(recipe):
     loaded = load_recipe(recipe.folder)
-    for field in ("golden", "mask", "tolerance", "exemplars"):
+    for field in ("golden", "mask", "tolerance", "exemplars", "coarse_tolerance"):
         assert np.array_equal(getattr(loaded.reference, field), getattr(recipe.reference, field))
     assert loaded.reference.model == recipe.reference.model
     assert (loaded.name, loaded.revision, loaded.threshold, loaded.mm_per_px) == ("recipe", 1, 1.0, 0.05)
