@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -13,8 +11,6 @@ from pcb_inspector.inspection.values import Floats
 
 Loss = Callable[..., Tensor]  # the network's output, then the rest of the batch
 Batch = tuple[Floats, ...]  # the network's input first
-
-_CHECKPOINT_STEPS = 1000
 
 
 def restoration_loss(cells: Tensor, need: Tensor, weight: Tensor, correction: Tensor) -> Tensor:
@@ -39,7 +35,6 @@ def fit(
     learning_rate: float,
     device: str,
     on_step: Callable[[int, float], None],
-    checkpoint: Path | None = None,
 ) -> None:
     """Fits in place, on a one-cycle schedule. `on_step` hears the steps done and the last loss."""
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -54,8 +49,6 @@ def fit(
         optimiser.step()
         schedule.step()
         on_step(step, loss.item())
-        if checkpoint and step % _CHECKPOINT_STEPS == 0:
-            save_file({name: value.contiguous() for name, value in network.state_dict().items()}, checkpoint)
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
 
 

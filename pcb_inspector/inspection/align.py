@@ -9,7 +9,7 @@ from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.bow import BowModes
 from pcb_inspector.inspection.geometry import shrink_factor, shrunk
-from pcb_inspector.inspection.landmarks import Landmarks, Sighting
+from pcb_inspector.inspection.landmarks import ALIKE, Landmarks, Sighting
 from pcb_inspector.inspection.pose import Pose, PoseFinder, scale_of
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
@@ -17,7 +17,6 @@ _KEYPOINT_PX = 900  # the golden image's longer side, at most, when keypoints ar
 _MOST_STEPS = 8
 _CLOSE_ENOUGH = 0.6  # in pixels of a level; what is left after such a step is a fraction of it
 _DAMPING = 0.1  # holds still what no landmark speaks of, such as a slide along straight traces
-_ALIKE = 0.6  # a landmark that correlates this well is recognised
 _FEWEST_WITNESSES = 10  # one defect could spoil most of a smaller number of landmarks
 _ENOUGH_RECOGNISED = 0.55  # leaves room for a fault over a quarter of the board
 _SURELY_RECOGNISED = 0.75
@@ -99,7 +98,7 @@ class Aligner:
                 continue
             # Finer levels see mostly how one part differs from the next, not which product this is.
             if level.factor >= 2 * self._factor or recognised is None:
-                recognised = float(np.sum((seen.likeness > _ALIKE) & seen.in_view) / max(1, seen.in_view.sum()))
+                recognised = float(np.sum((seen.likeness > ALIKE) & seen.in_view) / max(1, seen.in_view.sum()))
             if level.factor == 1:
                 sharpness = level.sharpness(seen)
         # On a nearly plain picture nothing speaks against the guess, and any difference is left to the network.

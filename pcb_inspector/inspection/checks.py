@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
-from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 SMALLEST_SIDE_PX = 64
@@ -21,9 +20,14 @@ def check_size(frame: Image, golden: Image) -> None:
         raise FrameError(f"the picture is too small: {_size(frame)} pixels, where the board needs {_size(golden)}")
 
 
+def detail_in(image: Image) -> Mask:
+    """255 along every edge that stands clear of a camera's noise."""
+    grey = cv2.blur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (3, 3))
+    return cv2.inRange(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)), 16, 255)
+
+
 def check_not_blank(image: Image) -> None:
-    grey = shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 2)
-    if np.count_nonzero(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 16) < 0.001 * grey.size:
+    if detail_in(image).mean() < 0.001 * 255:
         raise FrameError("the picture shows no detail: it is blank, too dark or out of focus")
 
 

@@ -35,8 +35,9 @@ def shrunk(image: Image, factor: int) -> Image:
 
 
 def shrink_factor(shape: tuple[int, ...], longest_px: int) -> int:
-    """The smallest power of two that brings a picture's longer side within `longest_px`."""
-    return 1 << max(0, int(np.ceil(np.log2(max(shape[:2]) / longest_px))))
+    """The smallest power of two that brings the longer side within `longest_px`, if its shorter allows."""
+    wanted, most = np.ceil(np.log2(max(shape[:2]) / longest_px)), np.log2(min(shape[:2]) / 4)
+    return 1 << max(0, int(min(wanted, most)))
 
 
 def disc(radius_px: int) -> Image:

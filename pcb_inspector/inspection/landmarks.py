@@ -7,7 +7,8 @@ import numpy as np
 
 from pcb_inspector.inspection.values import Floats, Mask
 
-_FLATTEST = 1.5  # grey levels a pixel; a flatter square shows only noise
+ALIKE = 0.6  # a landmark that correlates this well is recognised
+_FLATTEST = 2.0  # grey levels a pixel; a flatter square shows only noise
 _SWELLING_DOUBT = 5  # in landmarks: a few edges that face one way must not pass a shift off as swelling
 
 
@@ -39,6 +40,8 @@ class Landmarks:
         self._looks, spread = _standardised(cut(picture))
         self._slopes = np.stack([cut(along_x), cut(along_y)], 1) / spread[:, None]
         self._slopes -= self._slopes.mean(2, keepdims=True)
+        # A slip that only dims or brightens a square is standardised away, and must not count as seen.
+        self._slopes -= (self._slopes @ self._looks[:, :, None]) * self._looks[:, None]
         tensor = self._slopes @ self._slopes.transpose(0, 2, 1)
         energy = np.trace(tensor, axis1=1, axis2=2)[:, None, None] + 1e-9
         self.certainty: Floats = tensor / energy  # (n, 2, 2): in which directions a slip shows
@@ -67,7 +70,10 @@ class Landmarks:
 
     def sharpness(self, seen: Sighting) -> float:
         """How much fine detail the frame has, where the golden image has 1. One blurred region lowers it."""
-        ours, theirs = (_detail(looks[self._bold], self._side) for looks in (self._looks, seen.looks))
+        found = self._bold[seen.likeness[self._bold] > ALIKE]  # a blot over the others is a defect, not blur
+        if not len(found):
+            return 0
+        ours, theirs = (_detail(looks[found], self._side) for looks in (self._looks, seen.looks))
         softest, usual = np.percentile(theirs / ours, (8, 50))
         return float(min(usual, 1.4 * softest))  # single squares scatter, so they are allowed more
 
@@ -89,18 +95,20 @@ def _detail(looks: Floats, side: int) -> Floats:
 
 def _best_squares(along_x: Floats, along_y: Floats, mask: Mask, side: int, most: int) -> Floats:
     """(n, 2) top-left corners: from each region of the board, the square that best shows a slip."""
-    rows, columns = mask.shape[0] // side, mask.shape[1] // side
-    if not rows or not columns:
+    # A square is chosen by its middle, a tile of half its side, so that its edges do not slip out of it.
+    tile = side // 2
+    rows, columns = mask.shape[0] // tile, mask.shape[1] // tile
+    if min(rows, columns) < 2:
         return np.zeros((0, 2), int)
 
     def means(image: Floats) -> Floats:
-        return cv2.resize(image[: rows * side, : columns * side], (columns, rows), interpolation=cv2.INTER_AREA)
+        return cv2.resize(image[: rows * tile, : columns * tile], (columns, rows), interpolation=cv2.INTER_AREA)
 
     xx, yy, xy = means(along_x * along_x), means(along_y * along_y), means(along_x * along_y)
     weakest = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
     y, x = np.nonzero((xx + yy > _FLATTEST**2) & (means(mask) > 150))
     order = np.argsort(-(weakest + 0.05 * (xx + yy))[y, x], kind="stable")
-    region_side = max(1.0, np.sqrt(rows * columns / most))
+    region_side = max(2.0, np.sqrt(rows * columns / most))
     regions = (y[order] // region_side) * columns + x[order] // region_side
     chosen = order[np.unique(regions, return_index=True)[1]]
-    return np.column_stack([x[chosen], y[chosen]]) * side
+    return (np.column_stack([x[chosen], y[chosen]]) * tile - tile // 2).clip(0, np.array(mask.shape[::-1]) - side)

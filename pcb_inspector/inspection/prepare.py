@@ -8,9 +8,11 @@ from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.align import Aligner
 from pcb_inspector.inspection.lighting import LightMatcher
 from pcb_inspector.inspection.pose import Pose
-from pcb_inspector.inspection.values import Image, Mask
+from pcb_inspector.inspection.values import Floats, Image, Mask
 
-_CROPPED_SLACK = 0.03  # of a side
+_CROPPED_SLACK = 0.015  # of a side
+_LEAST_CROPPED_SLACK_PX = 12  # covers the padding to whole cells, and a scanner's jitter
+_CLEAR_PX = 8
 _EDGE_SLACK_PX = 3
 _LIBRARIES = ThreadpoolController()
 
@@ -23,7 +25,7 @@ class Preparer:
         self._fixture = cv2.bitwise_not(mask)
         self._aligner = Aligner(golden, mask)
         self._light = LightMatcher(golden, mask)
-        self._outline = _outline_to_see(mask)
+        self._outline = _outline_to_see(golden, mask)
 
     def prepare(self, frame: Image, *, keep_fixture: bool = False) -> tuple[Image, Pose]:
         """The aligned board in the golden image's light, on the golden image's fixture. Raises FrameError."""
@@ -42,14 +44,21 @@ class Preparer:
         return board, pose
 
 
-def _outline_to_see(mask: Mask) -> Mask:
+def _outline_to_see(golden: Image, mask: Mask) -> Floats:
     """(n, 2) points round the board. Where the golden image itself crops the board, a frame may crop a little more."""
-    height, width = mask.shape
+    if mask.all():  # no outline is known; if the detail keeps clear of the border, what lies round it is fixture
+        detail = checks.detail_in(golden)
+        if detail.any() and not any(_borders_reached(detail, _CLEAR_PX)):
+            mask = detail
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    hull = cv2.convexHull(np.vstack(contours))[:, 0].astype(float)
+    hull = cv2.convexHull(np.vstack(contours)).reshape(-1, 2).astype(float)
     inward = hull.mean(0) - hull
     hull += _EDGE_SLACK_PX * inward / (np.linalg.norm(inward, axis=1, keepdims=True) + 1e-9)
-    slack = _CROPPED_SLACK * np.array([width, height])
-    low = slack * (mask[:, 0].any(), mask[0].any())
-    high = (width, height) - slack * (mask[:, -1].any(), mask[-1].any())
-    return hull.clip(low, high)
+    size = np.array(mask.shape[::-1])
+    slack = np.maximum(_CROPPED_SLACK * size, _LEAST_CROPPED_SLACK_PX) * np.reshape(_borders_reached(mask, 1), (2, 2))
+    return hull.clip(slack[0], size - slack[1])
+
+
+def _borders_reached(mask: Mask, depth_px: int) -> list[bool]:
+    """Left, top, right and bottom."""
+    return [bool(band.any()) for band in (mask[:, :depth_px], mask[:depth_px], mask[:, -depth_px:], mask[-depth_px:])]

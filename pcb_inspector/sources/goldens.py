@@ -26,6 +26,8 @@ class GoldenImages:
             return self._path
         board = Path(source)
         likeness = {golden: _likeness(board, golden) for golden in self._by_stem.get(_folded(board.stem), [])}
+        if len(likeness) > 1:  # the lot lies inside the golden folder, and a board always equals itself
+            likeness = {golden: like for golden, like in likeness.items() if golden.resolve() != board.resolve()}
         if not likeness:
             raise FrameError(f"no golden image named {board.name} in {self._path}")
         best = [golden for golden in likeness if likeness[golden] == max(likeness.values())]

@@ -10,6 +10,8 @@ from pcb_inspector.inspection.geometry import disc
 from pcb_inspector.inspection.values import Floats, Image
 from pcb_inspector.synthetic.noise import blend, displaced, log_uniform, shaded, smooth_noise
 
+_FAINT_LINE = 22  # grey levels
+
 
 def place(board: Floats, rng: Generator, fixture: float, turn_deg: float) -> tuple[Floats, Floats]:
     """The board, slightly bowed, on a plain fixture. Returns the scene and the (2, 3) map from board to scene."""
@@ -39,7 +41,12 @@ def photograph(scene: Floats, rng: Generator, *, blur_px: float, noise: float, l
 
 def vary(image: Floats, rng: Generator, amount: float) -> Floats:
     """Another good board, guessed from the picture of one: other edges, other shine, a residue of misalignment."""
-    edges = (cv2.dilate if rng.random() < 0.5 else cv2.erode)(image, np.ones((3, 3), np.uint8))
+    move, undo = (cv2.dilate, cv2.erode) if rng.random() < 0.5 else (cv2.erode, cv2.dilate)
+    square = np.ones((3, 3), np.uint8)
+    edges = move(image, square)
+    # Edges move, but a bold thin line does not vanish: its return would teach that scratches are harmless.
+    lost = image - undo(edges, square)
+    edges += lost - lost.clip(-_FAINT_LINE, _FAINT_LINE)
     share = rng.uniform(0, 1.1) + 0.2 * smooth_noise(rng, image.shape, 120)
     image = blend(image, edges, np.clip(share * amount, 0, 1))
 

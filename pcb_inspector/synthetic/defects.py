@@ -16,8 +16,7 @@ from pcb_inspector.synthetic.shapes import Material
 # Repeated where they vary the most, or least often find a place.
 ALL_KINDS = (
     *Kind,
-    Kind.OTHER,
-    Kind.OTHER,
+    *[Kind.OTHER] * 4,
     Kind.MOUSE_BITE,
     Kind.SPUR,
     Kind.OPEN_CIRCUIT,
@@ -27,6 +26,7 @@ ALL_KINDS = (
 
 _FAINTEST = 11  # grey levels in any one channel; a fainter mark is lost in a camera's noise
 _FEWEST_PX = 9
+_STAIN_OPACITY = 0.95  # and only stains have soft edges
 _ATTEMPTS = 8
 _APART = np.ones((17, 17), np.uint8)
 _COPPER_LOST = {Kind.OPEN_CIRCUIT: shapes.across, Kind.MOUSE_BITE: shapes.notch, Kind.PIN_HOLE: shapes.island}
@@ -82,7 +82,7 @@ def paint_defects(image: Floats, geometry: Geometry, rng: Generator, kinds: Sequ
             if stroke is None or not stroke[0].any() or occupied[stroke[0] > 0].any():
                 continue
             shape, paint, opacity = stroke
-            softness = pick(rng, [0.4, 0.6, 1.0]) if opacity == 1 else log_uniform(rng, 0.5, 3)
+            softness = log_uniform(rng, 0.5, 14) if opacity == _STAIN_OPACITY else pick(rng, [0.4, 0.6, 0.9])
             marred = blend(image, paint, cv2.GaussianBlur(shape, (0, 0), softness) * np.float32(opacity / 255))
             changed = _visibly_changed(image, marred, shape)
             if cv2.countNonZero(changed) >= max(_FEWEST_PX, 0.2 * cv2.countNonZero(shape)):
@@ -124,11 +124,27 @@ def _etching_fault(kind: Kind, image: Floats, geometry: Geometry, rng: Generator
 
 
 def _foreign_matter(image: Floats, rng: Generator) -> tuple[Mask, Floats, float]:
-    """A scratch, fibre, speck, stain, lump or misplaced piece: the shape, the paint and its opacity."""
+    """A scratch, fibre, speck, stain, smear, lump or misplaced piece: the shape, the paint and its opacity."""
     like = np.zeros(image.shape[:2], np.uint8)
-    grey = np.full(3, pick(rng, [rng.uniform(0, 50), rng.uniform(120, 255)]))
+    grey = np.full(3, pick(rng, [rng.uniform(0, 50), rng.uniform(90, 255), rng.uniform(150, 255)]))
     colour = pick(rng, [grey, grey * rng.uniform(0.6, 1, 3), rng.uniform(0, 255, 3)])
-    sort = pick(rng, ["scratch", "fibre", "speck", "speck", "stain", "lump", "misplaced", "blank"])
+    sort = pick(
+        rng,
+        [
+            "scratch",
+            "scratch",
+            "fibre",
+            "fibre",
+            "speck",
+            "speck",
+            "stain",
+            "stain",
+            "smear",
+            "lump",
+            "misplaced",
+            "blank",
+        ],
+    )
     if sort in ("scratch", "fibre"):
         return (
             shapes.strand(like, rng, 0.04 if sort == "scratch" else 0.35),
@@ -145,8 +161,10 @@ def _foreign_matter(image: Floats, rng: Generator) -> tuple[Mask, Floats, float]
         return (
             shape,
             pick(rng, [cv2.multiply(image, tuple(tint)), blend(image, colour, np.full(like.shape, 0.35))]),
-            0.95,
+            _STAIN_OPACITY,
         )
+    if sort == "smear":  # a drop of flux, on the board or the lens, could hide a fault under it
+        return shapes.blot(like, rng, rng.uniform(20, 70)), cv2.GaussianBlur(image, (0, 0), rng.uniform(4, 8)), 1.0
     if sort == "lump":
         relief = 1 + 0.25 * smooth_noise(rng, like.shape, log_uniform(rng, 3, 20))
         return shape, shaded(blend(image, colour, np.ones(like.shape)), relief), 1.0

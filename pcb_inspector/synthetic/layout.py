@@ -137,7 +137,7 @@ class _Artist:
             self.taken[y - 1 : y + 2, x - 1 : x + 2] = True
 
         low, high = pins.min((0, 1)), pins.max((0, 1))
-        stroke = max(1, round(self.pitch * 0.16))
+        stroke = max(2, round(self.pitch * 0.16))
         cv2.rectangle(self.silk, self._px(low - 1.7), self._px(high + 1.7), 255, stroke, cv2.LINE_AA)
         name = pick(rng, "RCDL" if pins.shape[1] == 1 else "UJ") + str(rng.integers(1, 40))
         self._text(self.silk, name, low - (1.5, 2.2), (255,))

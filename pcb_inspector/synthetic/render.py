@@ -52,7 +52,7 @@ def choose_finish(rng: Generator, mask_colour: str) -> Finish:
         silk=np.full(3, 30.0 if mask_colour == "white" else rng.uniform(150, 235)),
         hole=np.full(3, pick(rng, [rng.uniform(5, 50), rng.uniform(60, 220)])),
         lamp=(relief * np.cos(angle), relief * np.sin(angle)),
-        glint=pick(rng, [0, 0, rng.uniform(20, 140)]),
+        glint=pick(rng, [0, 0, rng.uniform(15, 90)]),
         roughness=rng.uniform(0.04, 0.24),
         filled_holes=rng.random() < 0.3,
         seed=int(rng.integers(2**31)),
@@ -74,10 +74,10 @@ def render(layout: Layout, finish: Finish, rng: Generator, variation: float = 1.
     slope = _slope(copper, 1.1, finish.lamp)
     image = shaded(image, 1 + slope * 0.9 + 0.018 * texture(2.5, 1) + 0.02 * texture(70, 1))
     if finish.glint:
-        sparkle = np.maximum(slope, 0) / np.hypot(*finish.lamp) * np.maximum(texture(25, 0.3), 0)
+        sparkle = np.maximum(slope, 0) / np.hypot(*finish.lamp) * np.maximum(texture(25, 0.2), 0)
         image += (finish.glint * 2 * sparkle)[..., None]
 
-    ink = displaced(layout.silk, rng, 1.1 * variation, 400) / np.float32(255)
+    ink = displaced(layout.silk, rng, 0.8 * variation, 400) / np.float32(255)
     image = blend(image, finish.silk, ink * np.clip(0.88 + 0.07 * texture(4, 1), 0, 1))
 
     pads, holes = (

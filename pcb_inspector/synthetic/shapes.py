@@ -118,9 +118,9 @@ def blot(like: Mask, rng: Generator, radius_px: float) -> Mask:
 def strand(like: Mask, rng: Generator, curl: float) -> Mask:
     """A thin line anywhere: nearly straight for a scratch, curled for a fibre."""
     heading = rng.uniform(0, 2 * np.pi) + np.cumsum(rng.normal(0, curl, 16))
-    steps = np.column_stack([np.cos(heading), np.sin(heading)]) * log_uniform(rng, 1.2, 12)
+    steps = np.column_stack([np.cos(heading), np.sin(heading)]) * log_uniform(rng, 1.5, 20)
     points = rng.uniform(0, like.shape[::-1]) + np.cumsum(steps, 0)
-    return cv2.polylines(np.zeros_like(like), [points.astype(np.int32)], False, 255, pick(rng, [1, 2, 2, 3, 5]))
+    return cv2.polylines(np.zeros_like(like), [points.astype(np.int32)], False, 255, pick(rng, [1, 1, 2, 2, 3, 4]))
 
 
 def _blob(rng: Generator, half_x: float, half_y: float, roughness: float = 0.2) -> Floats:

@@ -13,10 +13,10 @@ from pcb_inspector.synthetic.defects import ALL_KINDS, guess_geometry, paint_def
 from pcb_inspector.synthetic.noise import pick, pick_row
 from pcb_inspector.teaching.outline import is_binarised
 
-_TRIALS = 48
+_TRIALS = 64
 _TRIAL_PX = 224
 _RELIABLE = 0.9
-_FEWEST_OF_A_SIZE = 12
+_FEWEST_OF_A_SIZE = 20
 
 
 def smallest_defect_px(board: Image, reference: Reference, restore: Restorer) -> float | None:

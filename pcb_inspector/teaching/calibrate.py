@@ -13,6 +13,7 @@ from pcb_inspector.inspection.values import Floats
 _DEVIATIONS = 2.0  # above the mean of good boards: about one in forty would exceed it
 _HEADROOM = 1.15
 _ODD = 1.35  # a board that the others would score this high is not believed to be good
+_ODD_DEVIATIONS = 5  # unless good boards scatter that much
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,19 @@ class Calibration:
     scores: tuple[float, ...]  # of the witnesses, each as if it had been left out of the teaching
 
 
-def calibrate(maps: Sequence[Floats], floor: float, least_stretch: float, witnesses: Sequence[int] = ()) -> Calibration:
+def calibrate(
+    maps: Sequence[Floats], floor: float, stretches: tuple[float, float], witnesses: Sequence[int] = ()
+) -> Calibration:
     """tolerance = stretch x (floor + what the good boards' `maps` usually show nearby).
 
-    The stretch is set per board, not per place: it comes from the worst place of each witness, judged by the other
-    maps. Witnesses are the indices of the maps that the fit did not see; by default, all.
+    The stretch, kept within `stretches`, is set per board: it comes from the worst place of each witness, judged by
+    the other maps. Witnesses are the indices of the maps that the fit did not see; by default, all.
     """
     usual, peaks = _usual_and_peaks(maps, floor)
     peaks = peaks[list(witnesses) or slice(None)]
-    stretch = _stretch(peaks, least_stretch)
+    spread = peaks.std(ddof=1) if len(peaks) > 1 else 0
+    # The spread of a few boards can be wild, and a threshold far above all of them would pass defects.
+    stretch = float(np.clip(min(peaks.mean() + _DEVIATIONS * spread, _HEADROOM * peaks.max()), *stretches))
     return Calibration((stretch * (floor + usual)).astype(np.float32), tuple(map(float, peaks / stretch)))
 
 
@@ -38,8 +43,11 @@ def oddest(maps: Sequence[Floats], floor: float, least_stretch: float) -> int | 
     # Only what most boards show at a place is excused, so that two with the same defect cannot vouch for each other.
     usual = np.sort([_widened(each) for each in maps], axis=0)[(len(maps) - 1) // 2]
     peaks = np.array([(each / (floor + usual)).max() for each in maps])
-    suspects = max(1, (len(peaks) - 1) // 2 if len(peaks) < 8 else len(peaks) // 6)
-    return int(peaks.argmax()) if peaks.max() >= _ODD * _stretch(np.sort(peaks)[:-suspects], least_stretch) else None
+    # The standard is that of the better half, which nearly half of the boards may fail without raising it.
+    better = np.sort(peaks)[: (len(peaks) + 1) // 2]
+    typical, spread = better[-1], 1.5 * np.median(better[-1] - better)
+    limit = max(_ODD * least_stretch, _ODD * typical, typical + _ODD_DEVIATIONS * spread)
+    return int(peaks.argmax()) if peaks.max() >= limit else None
 
 
 def _usual_and_peaks(maps: Sequence[Floats], floor: float) -> tuple[Floats, Floats]:
@@ -58,9 +66,3 @@ def _upper_range(total: Floats, squares: Floats, count: int) -> Floats:
 def _widened(evidence: Floats) -> Floats:
     """What happened here may happen next door."""
     return cv2.GaussianBlur(cv2.dilate(evidence, disc(3)), (0, 0), 1.2)
-
-
-def _stretch(peaks: Floats, least: float) -> float:
-    spread = peaks.std(ddof=1) if len(peaks) > 1 else 0
-    # The spread of a few boards can be wild, and a threshold far above all of them would pass defects.
-    return float(max(least, min(peaks.mean() + _DEVIATIONS * spread, _HEADROOM * peaks.max())))

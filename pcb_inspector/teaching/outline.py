@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.geometry import disc, shrink_factor, shrunk
+from pcb_inspector.inspection.geometry import disc, shrink_factor, shrunk, strongest_channel
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 _WORKING_PX = 1000
@@ -16,11 +16,15 @@ def board_mask(frame: Image) -> Mask:
     small = shrunk(frame, shrink_factor(frame.shape, _WORKING_PX))
     if is_binarised(frame):
         return whole  # copper and laminate both reach the border; neither is a fixture
-    unlike = _unlike_fixture(small)
-    found = _solid(unlike)
-    rim, inside = _rim(found.shape), found > 0
+    unlike, faint = _unlike_fixture(small)
+    plain = _solid(unlike)
+    found = _with_faint_parts(plain, _solid(faint), unlike)
+    rim, inside = _rim(found.shape), plain > 0
     # A close-up of a board has plain mask at its border too, but then that colour also lies between its pads.
-    if found[rim].mean() > 0.3 * 255 or inside.mean() < 0.02 or _share_of_hull(unlike, found) < 0.55:
+    if found[rim].mean() > 0.3 * 255 or inside.mean() < 0.02 or _share_of_hull(unlike, plain) < 0.55:
+        return whole
+    # More marks outside than dust would make: some of the board has the fixture's very colour.
+    if cv2.countNonZero(cv2.subtract(unlike, found)) > 0.015 * cv2.countNonZero(found):
         return whole
     found = cv2.erode(found, disc(1))  # an edge shows a little way out on the fixture
     # The small picture drops a remainder of pixels, so it is enlarged by its factor and not to the frame's size.
@@ -40,21 +44,36 @@ def _rim(shape: tuple[int, ...]) -> Mask:
     return rim
 
 
-def _unlike_fixture(small: Image) -> Mask:
-    """Pixels that are neither the colour seen along the frame's border nor a soft shadow on it."""
+def _unlike_fixture(small: Image) -> tuple[Mask, Mask]:
+    """Pixels that are neither the colour along the frame's border nor a soft shadow on it; then faint edges too."""
     picture = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.7)
     rim = _rim(small.shape)
     total = picture.sum(2) + 30
     hue = (picture + 10) / total[..., None]
     hue_off = np.linalg.norm(hue - np.median(hue[rim], 0), axis=2)
     brightness = np.log(total / np.median(total[rim]))
-    edge = np.hypot(*(cv2.Sobel(brightness, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
+    edge, edge_in_any_colour = _steepness(brightness), strongest_channel(_steepness(np.log(picture + 10)))
 
     def beyond(values: Floats, least: float) -> Mask:
         return np.asarray(values > max(least, _UNLIKE * float(np.median(values[rim]))))
 
     unlike = beyond(hue_off, 0.11) | beyond(np.abs(brightness), 0.9) | beyond(edge, 0.08)
-    return unlike.astype(np.uint8) * 255
+    faint = unlike | beyond(edge, 0.012) | beyond(edge_in_any_colour, 0.012)
+    return unlike.astype(np.uint8) * 255, faint.astype(np.uint8) * 255
+
+
+def _steepness(picture: Floats) -> Floats:
+    return cv2.magnitude(cv2.Sobel(picture, -1, 1, 0, scale=1 / 8), cv2.Sobel(picture, -1, 0, 1, scale=1 / 8))
+
+
+def _with_faint_parts(found: Mask, generous: Mask, unlike: Mask) -> Mask:
+    """Adds what only a faint edge bounds, if it is large or bears marks: laminate near the fixture's colour does."""
+    beyond = cv2.morphologyEx(cv2.subtract(generous, found), cv2.MORPH_OPEN, disc(3))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(beyond)
+    marked = np.bincount(labels[unlike > 0], minlength=count)
+    kept = (stats[:, cv2.CC_STAT_AREA] > 0.08 * cv2.countNonZero(found)) | (marked > 40)
+    kept[0] = False
+    return _filled(found | generous & cv2.dilate(kept[labels.astype(int)].astype(np.uint8) * 255, disc(5)))
 
 
 def _solid(unlike: Mask) -> Mask:
@@ -63,15 +82,16 @@ def _solid(unlike: Mask) -> Mask:
     if count == 1:
         return unlike
     spans = stats[1:, 2] * stats[1:, 3]
-    large = np.isin(labels, 1 + np.flatnonzero(spans >= 0.05 * spans.max())).astype(np.uint8) * 255
+    large = np.isin(labels, 1 + np.flatnonzero(spans >= 0.01 * spans.max())).astype(np.uint8) * 255
     reach = max(2, round(0.025 * float(np.sqrt(spans.max()))))
     padded = cv2.copyMakeBorder(large, *(reach + 1,) * 4, cv2.BORDER_CONSTANT)
-    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, disc(reach))[
-        reach + 1 : -reach - 1, reach + 1 : -reach - 1
-    ].copy()
-    return cv2.drawContours(
-        closed, cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 255, -1
-    )
+    inner = np.s_[reach + 1 : -reach - 1]
+    return _filled(cv2.morphologyEx(padded, cv2.MORPH_CLOSE, disc(reach))[inner, inner])
+
+
+def _filled(mask: Mask) -> Mask:
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(mask.copy(), outlines, -1, 255, -1)
 
 
 def _share_of_hull(unlike: Mask, found: Mask) -> float:

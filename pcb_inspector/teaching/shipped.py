@@ -1,13 +1,14 @@
 """Trains the models in models/ on drawn boards alone:  python -m pcb_inspector.teaching.shipped base namer"""
 
 import argparse
+from copy import deepcopy
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 
-from pcb_inspector.autoencoder.fitting import fit, naming_loss, restoration_loss
+from pcb_inspector.autoencoder.fitting import Loss, fit, naming_loss, restoration_loss
 from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer
 from pcb_inspector.autoencoder.weights import to_onnx
 from pcb_inspector.paths import MODELS
@@ -15,34 +16,34 @@ from pcb_inspector.synthetic.pairs import drawn_pairs
 from pcb_inspector.teaching.batches import naming_batches, restoration_batches
 
 SEED = 2021
-STEPS = {"base": 36000, "namer": 8000}
+STEPS = {"base": 28000, "namer": 8000}
 POOL = {"base": 2000, "namer": 20000}
-_REPORT_STEPS = 250
+_REPORT_STEPS = 500
 
 
 def train(name: str, folder: Path, steps: int) -> None:
-    """Writes `folder`/`name`.onnx, and a checkpoint beside it while it runs."""
+    """Writes `folder`/`name`.onnx. Meanwhile the model so far is kept beside it, and can be tried as it is."""
     torch.manual_seed(SEED)
     drawing, cutting = np.random.default_rng(SEED).spawn(2)
+    network: torch.nn.Module
+    loss_of: Loss
+    if name == "base":
+        network, loss_of = CompactAutoencoder(), restoration_loss
+        batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=POOL[name])
+    else:
+        network, loss_of = Namer(), naming_loss
+        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=POOL[name])
+    checkpoint = folder / f"{name}.checkpoint.onnx"
     losses: list[float] = []
 
     def report(step: int, loss: float) -> None:
         losses.append(loss)
         if step % _REPORT_STEPS == 0:
             print(f"{name}: step {step} of {steps}, loss {np.mean(losses[-_REPORT_STEPS:]):.4f}", flush=True)
+            checkpoint.write_bytes(to_onnx(deepcopy(network)))
 
-    network: torch.nn.Module
-    if name == "base":
-        network, loss_of = CompactAutoencoder(), restoration_loss
-        batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=POOL[name])
-    else:
-        network, loss_of = Namer(), naming_loss  # type: ignore[assignment]
-        batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=POOL[name])
-    checkpoint = folder / f"{name}.checkpoint"
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    fit(
-        network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report, checkpoint=checkpoint
-    )
+    fit(network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report)
     (folder / f"{name}.onnx").write_bytes(to_onnx(network))
     checkpoint.unlink(missing_ok=True)
 

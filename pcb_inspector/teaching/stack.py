@@ -1,15 +1,16 @@
 """Brings the good boards into one frame of reference, and averages them into the golden image."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import chain, islice
+from itertools import islice
 
 import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank, crispness
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank, crispness, is_grey
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Frame, Image, Mask
 from pcb_inspector.teaching.outline import board_mask
@@ -41,27 +42,28 @@ def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
     left_out: list[LeftOut] = []
 
     def readable() -> Iterator[_Found]:
+        first_with: dict[bytes, str] = {}
         for frame in frames:
             if frame.pixels is None:
                 left_out.append(LeftOut(frame.source, frame.fault or "the source gave no picture"))
             elif min(frame.pixels.shape[:2]) < SMALLEST_SIDE_PX:
                 left_out.append(LeftOut(frame.source, f"the picture is under {SMALLEST_SIDE_PX} pixels on a side"))
+            elif (content := hashlib.sha256(np.ascontiguousarray(frame.pixels).data).digest()) in first_with:
+                left_out.append(LeftOut(frame.source, f"it is a copy of {first_with[content]}"))  # and has no vote
             else:
+                first_with[content] = frame.source
                 yield _Found(frame.source, frame.pixels, board_mask(frame.pixels))
 
     found = readable()
     electors = list(islice(found, _ELECTORS))
     anchor, outcomes = _elect(electors, left_out)
     del electors
-    boards = []
-    for outcome in chain(outcomes, map(anchor.align, found)):
-        if isinstance(outcome, Board):
-            boards.append(outcome)
-        else:
-            left_out.append(outcome)
-    if len(boards) <= len(left_out) and len(boards) > _ELECTORS // 2:
-        raise TeachError(explained("most of these pictures do not show the same board as the first ones", left_out))
-    return boards, left_out
+    outcomes += map(anchor.align, found)
+    boards = [outcome for outcome in outcomes if isinstance(outcome, Board)]
+    strangers = [outcome for outcome in outcomes if isinstance(outcome, LeftOut)]
+    if len(boards) <= len(strangers):
+        raise TeachError(explained("most of these pictures do not show the same board as the first ones", strangers))
+    return boards, left_out + strangers
 
 
 def golden_of(pictures: Sequence[Image]) -> Image:
@@ -112,33 +114,39 @@ class _Anchor:
         return Board(found.source, pixels, outline)
 
 
-def _elect(electors: list[_Found], unreadable: list[LeftOut]) -> tuple[_Anchor, list[Board | LeftOut]]:
-    """The first anchor that recognises more than half of the electors, and what became of each of them."""
-    unusable: list[LeftOut] = []
+def _elect(electors: list[_Found], unusable: list[LeftOut]) -> tuple[_Anchor, list[Board | LeftOut]]:
+    """The first anchor that recognises more than half of the electors, and what became of each of them.
+
+    Those that could be no anchor at all are added to `unusable`.
+    """
     strangers: list[LeftOut] = []
     for found in _most_typical_first(electors):
         try:
             anchor = _Anchor(found)
         except FrameError as error:
             unusable.append(LeftOut(found.source, str(error)))
+            electors = [other for other in electors if other is not found]
             continue
-        outcomes = [anchor.align(other) for other in electors if other.source not in {u.source for u in unusable}]
+        outcomes = [anchor.align(other) for other in electors]
         if 2 * sum(isinstance(outcome, Board) for outcome in outcomes) > len(outcomes):
-            return anchor, [*outcomes, *unusable]
+            return anchor, outcomes
         strangers = [
             LeftOut(o.source, f"beside {found.source}, {o.reason}") for o in outcomes if isinstance(o, LeftOut)
         ]
     if strangers:
         raise TeachError(explained("these pictures do not agree on one product", strangers))
-    raise TeachError(explained("there is no usable picture to teach from", unreadable + unusable))
+    raise TeachError(explained("there is no usable picture to teach from", unusable))
 
 
 def _most_typical_first(electors: list[_Found]) -> list[_Found]:
     """A board that is cut off or lacks a part has an unusual area, and a dark or blurred one has unusual edges."""
-    if len(electors) < 3:
-        return electors
+    if not electors:
+        return []
     traits = np.log([(cv2.countNonZero(found.mask), 1 + crispness(found.pixels[..., 1])) for found in electors])
     oddity = np.abs(traits - np.median(traits, 0)) @ (1, 0.1)
+    # A grey anchor would recognise colour boards too, and make the whole recipe blind to colour.
+    grey = np.array([is_grey(found.pixels[::7, ::7].reshape(-1, 3)) for found in electors])
+    oddity += 100 * (grey != (grey.mean() > 0.5))
     return [electors[index] for index in np.argsort(oddity // 0.03, kind="stable")]
 
 

@@ -65,9 +65,10 @@ def _compare(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, int | 
     exemplars = tuple(small[:_MOST_EXEMPLARS])
     strange = [strangeness(each, [other for other in exemplars if other is not each]) for each in small]
     floor = 1 + float(np.mean([each.mean() for each in strange]))
-    coarse = calibrate(strange, floor, _LEAST_COARSE_STRETCH)
+    coarse = calibrate(strange, floor, (_LEAST_COARSE_STRETCH, np.inf))
     found = Survey(sources, pictures, golden, mask, evidence_against_others(pictures, restore), exemplars, coarse)
-    return found, oddest(strange, floor, _LEAST_COARSE_STRETCH) if len(boards) >= 5 else None
+    odd = oddest(strange, floor, _LEAST_COARSE_STRETCH) if len(boards) >= 5 else None
+    return found, oddest(found.evidence, BASE_LIMIT, 1) if odd is None else odd
 
 
 def evidence_against_others(boards: Sequence[Image], restore: Restorer, golden: Image | None = None) -> list[Floats]:

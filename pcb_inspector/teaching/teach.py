@@ -21,6 +21,7 @@ from pcb_inspector.teaching.untaught import BASE_LIMIT
 _FEWEST_WITNESSES = 2  # simulated captures make up the number
 _ADVISED_BOARDS = {False: 5, True: 15}  # by whether parts move
 _HELD_OUT_SHARE = 0.4
+_MOST_STRETCH = 1.6
 
 
 def teach(
@@ -59,7 +60,9 @@ def teach(
     witnesses = [*unseen, *range(len(evidence), len(evidence) + len(recaptured))]
     # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.
     extremes = _simulated(good, restore, etch_extremes(good.golden))
-    fine = calibrate([*evidence, *recaptured, *extremes], BASE_LIMIT, 1, witnesses)
+    # Past a point a wider tolerance sees nothing. Unless the coarse view stands in, false calls are the lesser evil.
+    stretches = (1, np.inf if good.coarse else _MOST_STRETCH)
+    fine = calibrate([*evidence, *recaptured, *extremes], BASE_LIMIT, stretches, witnesses)
     coarse_tolerance = good.coarse.tolerance if good.coarse else None
     reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
 
@@ -68,7 +71,7 @@ def teach(
     report = TeachReport(
         boards=tuple(good.sources),
         left_out=(*strangers, *odd),
-        warnings=(*_warnings(good, smallest), *picture_warnings(good.boards[0], good.mask)),
+        warnings=(*_warnings(good, fine, smallest), *picture_warnings(good.boards[0], good.mask)),
         fine_tuned=not quick,
         parts_move=bool(good.exemplars),
         good_scores=_good_scores(fine, good.coarse, witnesses),
@@ -104,13 +107,17 @@ def _good_scores(fine: Calibration, coarse: Calibration | None, witnesses: Seque
     return tuple(max(score, by_board.get(index, 0) ** 3) for index, score in zip(witnesses, fine.scores, strict=True))
 
 
-def _warnings(good: Survey, smallest: float | None) -> list[str]:
+def _warnings(good: Survey, fine: Calibration, smallest: float | None) -> list[str]:
     count, advised = len(good.boards), _ADVISED_BOARDS[bool(good.exemplars)]
     warnings = []
     if count < advised:
         warnings.append(f"too few good boards to learn how they vary: {count}, where {advised} or more are advised")
     if count == 1:
         warnings.append("with one board, a defect on it cannot be noticed and would be taught as good: check it by eye")
+    if good.mask.all() and not is_binarised(good.golden):
+        warnings.append("no plain fixture could be told from the board, so the whole frame is inspected")
+    if not good.coarse and max(fine.scores) >= 1:
+        warnings.append("some of the good boards would have been NG: expect false calls, and add more boards")
     if smallest is None:
         warnings.append("painted defects of no size were found reliably: the good boards differ too much")
     return warnings

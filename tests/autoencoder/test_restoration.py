@@ -99,3 +99,12 @@ def test_the_command_that_trains_a_shipped_model_is_seeded(tmp_path, monkeypatch
         models.append((tmp_path / f"{name}.onnx").read_bytes())
     assert models[0] == models[1]
     assert len(models[0]) == len(shipped_model(name))
+
+
+def test_cuda_is_used_when_present_and_refused_by_name_when_not(green):
+    golden = green.reference.golden
+    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        assert Autoencoder(shipped_model("base"), "cuda").restore(golden, golden).confidence.max() < 1
+    else:
+        with pytest.raises(DeviceError, match="CUDA is not available"):
+            Autoencoder(shipped_model("base"), "cuda")

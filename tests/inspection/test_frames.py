@@ -79,7 +79,7 @@ def test_an_accident_is_an_error_that_names_its_cause(green, cause):
     assert cause in inspection.reason
 
 
-@pytest.mark.parametrize("region", [np.s_[:, :300], np.s_[420:], np.s_[200:450, 300:600]])
+@pytest.mark.parametrize("region", [np.s_[:, :300], np.s_[420:], np.s_[200:450, 300:600], np.s_[380:460, 420:500]])
 def test_blur_over_a_part_of_the_board_is_never_ok(green, region):
     frame = green.good[0].copy()
     frame[region] = cv2.GaussianBlur(frame, (0, 0), 5)[region]

@@ -51,6 +51,7 @@ INTRUDERS = {
     "another product": lambda _: sample_boards(7, good=1, bad=0)[0].pixels,
     "blurred": lambda samples: cv2.GaussianBlur(samples[7].pixels, (0, 0), 4),
     "out of view": lambda samples: samples[7].pixels[:, :500].copy(),
+    "grey": lambda samples: cv2.cvtColor(samples[7].pixels[..., 1], cv2.COLOR_GRAY2BGR),
     "dark": lambda samples: samples[7].pixels // 4,
     "no board": lambda samples: np.full_like(samples[7].pixels, 150),
 }
@@ -67,7 +68,7 @@ def test_an_intruder_is_named_and_does_not_move_the_threshold(from_five, good, s
     assert (verdicts(taught, good[5:]), verdicts(taught, samples[8:])) == ({Verdict.OK}, {Verdict.NG})
 
 
-@pytest.mark.parametrize(("sound", "defective"), [(2, 1), (3, 2), (6, 2)])
+@pytest.mark.parametrize(("sound", "defective"), [(2, 1), (3, 2), (6, 2), (6, 4)])
 def test_defective_boards_are_outvoted(good, samples, frames, sound, defective):
     taught = teach(frames([*samples[8 : 8 + defective], *good[:sound]]), quick=True)
     assert {left.source for left in taught.report.left_out} == {f"board {n}" for n in range(defective)}
@@ -143,3 +144,19 @@ def test_the_same_boards_give_the_same_recipe(from_five, good, frames):
     again = teach(frames(good[:5]), quick=True)
     assert np.array_equal(again.reference.tolerance, from_five.reference.tolerance)
     assert again.report == from_five.report
+
+
+def test_a_copy_of_a_board_has_no_vote(good, samples, frames):
+    taught = teach(frames([samples[8], samples[8].pixels.copy(), *good[:2]]), quick=True)
+    assert taught.report.boards == ("board 2", "board 3")
+    assert taught.report.left_out[0].reason == "it is a copy of board 0"
+
+
+def test_half_defective_is_refused(good, samples, frames):
+    with pytest.raises(TeachError, match="half of these boards"):
+        teach(frames([*good[:2], *samples[8:10]]), quick=True)
+
+
+def test_unreadable_files_do_not_outvote_good_boards(good, frames):
+    broken = [Frame(f"cut {n}", None, "the file is cut short") for n in range(4)]
+    assert len(teach([*broken, *frames(good[:4])], quick=True).report.boards) == 4
