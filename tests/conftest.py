@@ -7,7 +7,7 @@ import pytest
 
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame
-from pcb_inspector.sources.folder import find_images, read_frame
+from pcb_inspector.sources.folder import FolderSource, read_frame
 from pcb_inspector.store.recipes import save_taught
 from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.teaching.teach import teach
@@ -35,7 +35,7 @@ def product(tmp_path_factory):
     for number, (folder, sample) in enumerate(zip(folders, sample_boards(1, good=7, bad=3), strict=True)):
         (root / folder).mkdir(exist_ok=True)
         cv2.imwrite(str(root / folder / f"{folder}_{number}.png"), sample.pixels)
-    save_taught(root / "recipe", teach(map(read_frame, find_images([root / "teach"])), quick=True))
+    save_taught(root / "recipe", teach(map(read_frame, FolderSource([root / "teach"]).images), quick=True))
     return Product(root / "recipe", root / "teach", root / "good", root / "bad", root / "teach" / "teach_0.png")
 
 

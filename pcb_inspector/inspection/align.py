@@ -38,12 +38,7 @@ class Aligner:
         self._finder = PoseFinder(self._small_golden, masks[self._factor])
         self._size, self._modes = (golden.shape[1], golden.shape[0]), BowModes(golden.shape)
         levels = [Landmarks(greys[f], masks[f], f, 16 if f > 1 else 32, 250 if f > 1 else 800) for f in greys]
-        # A coarse level places its landmarks only roughly, so it moves only the longest waves.
-        self._levels = [
-            (level, self._modes.at(level.centres)[:, : max(3, len(self._modes.cost) // level.factor)])
-            for level in levels[::-1]
-            if len(level.centres)
-        ]
+        self._levels = [(level, self._modes_moved_by(level)) for level in levels[::-1] if len(level.centres)]
 
     def align(self, frame: Image) -> Pose:
         """Raises FrameError, with the likeliest cause, when this board is not to be seen sharply in the frame."""
@@ -61,6 +56,11 @@ class Aligner:
         checks.check_scale(scale_of(best.pose.homography))
         checks.check_focus(best.sharpness)
         return best.pose
+
+    def _modes_moved_by(self, level: Landmarks) -> Floats:
+        """A coarse level is too rough for the short waves. A few landmarks, which a defect could sway, only shift."""
+        count = max(3, len(self._modes.cost) // level.factor) if len(level.centres) >= 2 * _FEWEST_WITNESSES else 1
+        return self._modes.at(level.centres)[:, :count]
 
     def _pyramid(self, grey: Mask) -> dict[int, Mask]:
         levels = {1: grey}

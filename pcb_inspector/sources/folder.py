@@ -16,7 +16,10 @@ IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".
 
 
 class FolderSource:
-    """The images at these paths. Raises SourceError when there is none."""
+    """The images at these paths, in the order given; each folder with its subfolders in natural order (2 before 10).
+
+    Raises SourceError when there is none, a path is missing or a folder cannot be listed, since boards may be in it.
+    """
 
     def __init__(self, paths: Iterable[Path]) -> None:
         paths = list(paths)
@@ -32,14 +35,6 @@ class FolderSource:
 
     def frames(self) -> Generator[Frame, None, None]:
         return read_frames(self.images)
-
-
-def find_images(paths: Iterable[Path]) -> list[Path]:
-    """The paths in the order given, each folder with its subfolders in natural order (2 before 10).
-
-    Raises SourceError when a path is missing or a folder cannot be listed, since boards may be in it.
-    """
-    return [path for path in _find_files(paths) if _is_image(path)]
 
 
 def read_frame(path: Path) -> Frame:

@@ -58,9 +58,9 @@ def vary(image: Floats, rng: Generator, amount: float) -> Floats:
     return displaced(image, rng, rng.uniform(0.1, 0.9) * amount, log_uniform(rng, 50, 300))
 
 
-def recapture(image: Image, rng: Generator) -> Image:
+def recapture(image: Image, rng: Generator, amount: float) -> Image:
     """An aligned picture of a good board as it might come out another time."""
-    varied = vary(image.astype(np.float32), rng, rng.uniform(0.2, 1))
+    varied = vary(image.astype(np.float32), rng, amount)
     return photograph(varied, rng, blur_px=rng.uniform(0, 1), noise=rng.uniform(0.5, 2.5), light=0.02)
 
 

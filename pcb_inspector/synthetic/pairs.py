@@ -54,10 +54,10 @@ def drawn_pairs(rng: Generator, defects: int = 7) -> Iterator[Pair]:
 def painted_pair(board: Image, golden: Image, rng: Generator, kinds: Sequence[Kind], *, vary_board: bool) -> Pair:
     """A pair from real pictures. With `vary_board`, harmless variation is added to what the two already show."""
     painted = paint_defects(board.astype(np.float32), guess_geometry(board), rng, kinds)
-    seed = int(rng.integers(2**31))
+    seed, amount = int(rng.integers(2**31)), rng.uniform(0.2, 1)
     marred, clean = to_bytes(painted.image), board
     if vary_board:
-        marred, clean = (recapture(image, np.random.default_rng(seed)) for image in (marred, clean))
+        marred, clean = (recapture(image, np.random.default_rng(seed), amount) for image in (marred, clean))
     return Pair(marred, golden, painted.labels, painted.defects, clean)
 
 

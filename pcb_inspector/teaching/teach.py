@@ -55,7 +55,7 @@ def teach(
     progress("Setting the threshold", 0.6 if quick else 0.9)
     rng = np.random.default_rng(0)
     recaptured = _simulated(
-        good, restore, (recapture(good.boards[-1], rng) for _ in range(_FEWEST_WITNESSES - len(unseen)))
+        good, restore, (recapture(good.boards[-1], rng, 0.5) for _ in range(_FEWEST_WITNESSES - len(unseen)))
     )
     witnesses = [*unseen, *range(len(evidence), len(evidence) + len(recaptured))]
     # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.

@@ -13,7 +13,7 @@ from PySide6.QtCore import Qt
 from pcb_inspector.cli.main import main as command_line
 from pcb_inspector.demo import DEMO_BOARDS
 from pcb_inspector.gui.inspect import worker
-from pcb_inspector.sources.folder import find_images
+from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import recipes_folder
 
@@ -134,7 +134,7 @@ def test_the_empty_window_says_how_to_teach_and_offers_the_demo(user, lot, monke
     user.click("Run the demo")
     user.wait(lambda: user.desk.status.finished and not user.desk.status.running)
     assert user.desk.setup.badge.text() == "DEMO"
-    assert [record["mode"] for record in user.records()] == ["demo"] * len(find_images([DEMO_BOARDS]))
+    assert [record["mode"] for record in user.records()] == ["demo"] * len(FolderSource([DEMO_BOARDS]).images)
     assert {record["verdict"] for record in user.records()} == {"OK", "NG"}
 
     user.choose("Ctrl+O", lot("ERROR"))

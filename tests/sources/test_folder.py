@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pcb_inspector.errors import FrameError
-from pcb_inspector.sources.folder import FolderSource, find_images, read_frames
+from pcb_inspector.sources.folder import FolderSource, read_frames
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.sources.source import SourceError
 
@@ -24,7 +24,7 @@ def fill(folder, *names):
 
 def test_images_come_in_natural_order_with_subfolders(tmp_path):
     images = fill(tmp_path, "a2.png", "A10.JPG", "lot 9/1.Tiff", "lot 10/1.bmp", "기판 é 板.jpeg")
-    assert find_images([tmp_path]) == images
+    assert FolderSource([tmp_path]).images == images
 
 
 def test_other_files_are_passed_over_and_counted(tmp_path):
@@ -36,7 +36,7 @@ def test_other_files_are_passed_over_and_counted(tmp_path):
 
 def test_paths_keep_their_order_and_a_file_named_twice_is_one_board(tmp_path):
     first, second = fill(tmp_path, "1.png", "2.png")
-    assert find_images([second, tmp_path]) == [second, first]
+    assert FolderSource([second, tmp_path]).images == [second, first]
 
 
 def test_a_missing_path_or_no_image_is_an_error(tmp_path):
@@ -96,3 +96,8 @@ def test_a_missing_or_ambiguous_golden_image_is_not_guessed(tmp_path):
     with pytest.raises(FrameError, match=r"no golden image named b\.png"):
         GoldenImages(tmp_path).match("b.png")
     assert GoldenImages(only).match("b.png") == only
+
+
+def test_a_lot_inside_the_golden_folder_is_not_its_own_golden_image(tmp_path):
+    golden, board = fill(tmp_path, "golden/1.png", "lot/1.png")
+    assert GoldenImages(tmp_path).match(str(board)) == golden

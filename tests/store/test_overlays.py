@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pcb_inspector.inspection.values import Inspection, Pictures
-from pcb_inspector.sources.folder import find_images
+from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.store.errors import OverlayError
 from pcb_inspector.store.overlays import OverlayFolder, draw_overlay
 
@@ -33,7 +33,7 @@ def test_overlays_overwrite_nothing_and_are_not_taken_for_boards(tmp_path, ng):
     saved = [OverlayFolder(tmp_path).save(FRAME, each) for each in (ng, replace(ng, source="other/1.png"), error)]
     assert [path.name for path in saved[:2]] == ["1.png.overlay.jpg", "1.png (2).overlay.jpg"]
     assert all(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR).shape == FRAME.shape for path in saved)
-    assert find_images([tmp_path]) == [original]
+    assert FolderSource([tmp_path]).images == [original]
     assert original.read_bytes() == b"mine"
     with pytest.raises(OverlayError, match="cannot make"):
         OverlayFolder(original)
