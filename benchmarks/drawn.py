@@ -40,7 +40,7 @@ def main() -> None:
 
     megapixels = PAIRS * PAIR_PX**2 / 1e6
     print(f"{len(found)} defects; {megapixels:.0f} MP of good board; the limit in use is {BASE_LIMIT}")
-    for limit in np.arange(1, 6.5, 0.5):
+    for limit in np.arange(2, 7.5, 0.5):
         recall, rate = np.mean(np.array(found) >= limit), np.sum(np.array(false) >= limit) / megapixels
         print(f"limit {limit}: recall {recall:.3f}, false calls a megapixel {rate:.2f}")
     print(f"kind right {np.mean(named):.3f}; squared error removed {1 - error_after / error_before:.3f}")

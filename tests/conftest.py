@@ -54,6 +54,8 @@ class Bench:
         self.good = [sample.pixels for sample in samples[taught_boards:] if not sample.defects]
         self.bad = [sample for sample in samples if sample.defects]
         self._inspector = open_inspector(self.reference)
+        for sample in samples:
+            sample.pixels.flags.writeable = False  # tests share them
 
     def inspect(self, pixels):
         return self._inspector.inspect(Frame("frame", pixels), DEFAULT_THRESHOLD)

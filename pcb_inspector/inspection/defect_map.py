@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from pcb_inspector.inspection.coarse import coarse_scores
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Floats, Image, Reference
 
 _PLAIN_CHANGE = 5  # grey levels; a restoration that changes a cell by less has found that much less
+_NEARBY = (15, 15)  # cells
+_GRAVE_CHANGE = 10  # grey levels, as a mean over all that is nearby
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,13 @@ def cells_of(image: Image) -> Image:
 def evidence_map(board: Image, restoration: Restoration) -> Floats:
     """For each cell, the difference between board and restoration, weighed by the network's confidence.
 
-    Contrast counts only until it is plain: a bright glint is no likelier a defect than a dim short. Confidence is
-    a logarithm, so it goes on rising where a probability would saturate.
+    Confidence decides, since a bright glint is no likelier a defect than a dim short. But it levels off once a defect
+    is certain, so the amount of difference nearby raises the evidence further: a graver defect scores higher.
     """
     touched = where_set(restoration.confidence != 0)
-    change = cells_of(restoration.image)[touched].astype(np.int16) - cells_of(board)[touched]
-    largest = np.abs(change).reshape(-1, CELL_PX * CELL_PX * 3).max(1)
-    evidence = np.zeros_like(restoration.confidence)
-    evidence[touched] = restoration.confidence[touched] * np.minimum(largest / _PLAIN_CHANGE, 1)
+    difference = cells_of(restoration.image)[touched].astype(np.int16) - cells_of(board)[touched]
+    change, evidence = np.zeros((2, *restoration.confidence.shape), np.float32)
+    change[touched] = np.abs(difference).reshape(-1, CELL_PX * CELL_PX * 3).max(1)
+    gravity = 1 + 0.5 * np.log1p(cv2.blur(change, _NEARBY)[touched] / _GRAVE_CHANGE)
+    evidence[touched] = restoration.confidence[touched] * np.minimum(change[touched] / _PLAIN_CHANGE, 1) * gravity
     return evidence

@@ -17,18 +17,15 @@ _SAMPLES = 3000
 
 class LightMatcher:
     def __init__(self, golden: Image, mask: Mask) -> None:
-        self._factor = shrink_factor(golden.shape, 200)
-        small_mask = shrunk(mask, self._factor)
+        factor = shrink_factor(golden.shape, 200)
+        small_mask = shrunk(mask, factor)
         self._grid = small_mask.shape
         on_board = np.flatnonzero(small_mask == small_mask.max())
         self._places = np.random.default_rng(0).permutation(on_board)[:_SAMPLES]
+        self._pixels = _flattest_pixels(golden, *np.unravel_index(self._places, self._grid), factor)
         self._golden = self._sampled(golden)
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
         self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
-        # Where edges are dense, the mean brightness follows the etch as well as the light.
-        edges = cv2.morphologyEx(golden, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        busy = self._sampled(edges).sum(1) + 3
-        self._plainness = np.minimum(1, np.percentile(busy, 25) / busy) ** 2
         self.is_grey = checks.is_grey(self._golden)
 
     def match(self, board: Image) -> None:
@@ -42,7 +39,7 @@ class LightMatcher:
         cv2.multiply(board, full_gain, board, 1 / _GAIN_UNIT)
 
     def _sampled(self, image: Image) -> Floats:
-        return shrunk(image, self._factor).reshape(-1, 3)[self._places].astype(np.float64)
+        return np.einsum("npc->nc", image.reshape(-1, 3).take(self._pixels, 0), dtype=float) / self._pixels.shape[1]
 
     def _fitted(self, board: Floats) -> tuple[Floats, Floats]:
         """The (256, 3) tone curves, and the gain at every place of the grid."""
@@ -53,7 +50,7 @@ class LightMatcher:
         curves = np.empty((256, 3))
         for _ in range(4):
             miss = np.abs(toned * gain[:, None] - golden).sum(1) / (golden.sum(1) + 60)
-            trust = self._plainness / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
+            trust = 1 / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
             ours, theirs = toned.sum(1) + 1, golden.sum(1) + 1
             weight = trust / (theirs + 60) ** 2
             unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 3e-4 * trust.sum())
@@ -64,6 +61,19 @@ class LightMatcher:
                 curves[:, channel] = levels + _tone_terms(levels) @ bend
                 toned[:, channel] = plain + _tone_terms(plain) @ bend
         return curves, (1 + self._terms @ unevenness).clip(gain.min(), gain.max())  # no wild guesses off the board
+
+
+def _flattest_pixels(golden: Image, rows: Floats, columns: Floats, side: int) -> Floats:
+    """For each square of the grid, the flat indices of pixels far from any edge.
+
+    A square's mean would follow the etch as well as the light, most of all on a hatched pour.
+    """
+    grey = cv2.blur(cv2.cvtColor(golden, cv2.COLOR_BGR2GRAY), (3, 3))
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    y, x = np.indices((side, side))[:, :: 1 + side // 32, :: 1 + side // 32].reshape(2, -1)
+    pixels = (rows[:, None] * side + y) * golden.shape[1] + columns[:, None] * side + x
+    flattest = np.argsort(edges.take(pixels), axis=1, kind="stable")[:, : np.clip(len(y) // 4, 1, 16)]
+    return np.take_along_axis(pixels, flattest, 1)
 
 
 def _tone_terms(levels: Floats) -> Floats:

@@ -57,7 +57,7 @@ def picture_warnings(board: Image, mask: Mask) -> list[str]:
             np.mean(levels > 252) > 0.1
         ),
         f"the pictures are noisy ({noise:.0f} grey levels): use more light and less gain": noise > 6,
-        f"the pictures are soft (edges are {edge_px:.0f} pixels wide): check the focus": edge_px > 8,
+        f"the pictures are soft (edges are {edge_px:.0f} pixels wide): check the focus": edge_px > 7,
         "the board is under 300 pixels across: move the camera closer": max(cv2.boundingRect(mask)[2:]) < 300,
     }
     return [message for message, found in faults.items() if found]

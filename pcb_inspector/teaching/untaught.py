@@ -8,9 +8,9 @@ from pcb_inspector.inspection.values import CELL_PX, Image, Reference
 from pcb_inspector.teaching.outline import board_mask, is_binarised
 from pcb_inspector.teaching.stack import whole_cells
 
-# The evidence at which the base model falsely calls one in ten megapixels of drawn boards that vary harshly:
+# The evidence at which the base model falsely calls once in three megapixels of drawn boards that vary harshly:
 # see benchmarks/drawn.py.
-BASE_LIMIT = 4.0
+BASE_LIMIT = 4.5
 
 
 def untaught_reference(golden: Image) -> Reference:

@@ -38,7 +38,7 @@ def test_one_fault_of_any_size_is_one_call(green, fault):
 
 @pytest.mark.parametrize("side", range(4))
 def test_a_chip_in_the_edge_of_the_board_counts(green, side):
-    frame = np.ascontiguousarray(np.rot90(green.good[0], side))
+    frame = np.rot90(green.good[0], side).copy()
     row = frame.shape[0] // 2
     edge = int(np.argmax(frame[row, :, 2] < 80))
     cv2.circle(frame, (edge, row), 6, frame[row, 3].tolist(), -1)
@@ -116,3 +116,11 @@ def test_the_kinds_of_copper_faults_are_named():
     calls = open_inspector(untaught_reference(golden)).inspect(Frame("x", board), 1).calls
     expected = ["open_circuit", "short", "mouse_bite", "spur", "spurious_copper", "pin_hole"]
     assert [call.kind for call in sorted(calls, key=lambda call: call.box[1])] == expected
+
+
+def test_scores_go_on_rising_with_size_and_with_contrast(green):
+    def score(radius, level):
+        return green.inspect(cv2.circle(green.good[0].copy(), (560, 120), radius, (level, 40, level), -1)).score
+
+    assert 1 < score(4, 250) < score(10, 250) < score(25, 250)
+    assert score(25, 60) < score(25, 130) < score(25, 250)
