@@ -52,6 +52,6 @@ def _bridged(warm: Mask) -> Mask:
 
 def _outlined(change: Mask) -> Floats:
     """The pixels of a mark. Its outline runs where the change falls to half of its strong value, as an edge's does."""
-    changed = change[change > 0]
+    changed = change[change > change.max() / 8]  # most of a small mark's cells is sound board
     strong = np.partition(changed, len(changed) * 3 // 4)[len(changed) * 3 // 4]
     return cv2.findNonZero((change >= strong / 2).view(np.uint8)).reshape(-1, 2)

@@ -13,14 +13,16 @@ from pcb_inspector.synthetic.defects import ALL_KINDS, guess_geometry, paint_def
 from pcb_inspector.synthetic.noise import pick, pick_row
 from pcb_inspector.teaching.outline import is_binarised
 
+BOLD_CONTRAST = 60  # grey levels
 _TRIALS = 64
 _TRIAL_PX = 224
 _RELIABLE = 0.9
 _FEWEST_OF_A_SIZE = 20
 
 
-def smallest_defect_px(board: Image, reference: Reference, restore: Restorer) -> float | None:
-    """Paints defects on parts of a good board, and returns the diameter from which nine in ten are found."""
+def smallest_defect_px(board: Image, reference: Reference, restore: Restorer) -> tuple[float | None, float | None]:
+    """Paints defects on parts of a good board, and returns the diameter from which nine in ten are found:
+    of all of them, and of the bold ones."""
     rng = np.random.default_rng(1)
     places = np.argwhere(reference.mask[:: 2 * CELL_PX, :: 2 * CELL_PX]) * 2 * CELL_PX
     trials = []
@@ -34,8 +36,14 @@ def smallest_defect_px(board: Image, reference: Reference, restore: Restorer) ->
             rows, columns = np.nonzero(painted.labels == number)
             if part.mask[rows, columns].all():
                 found = scores[rows // CELL_PX, columns // CELL_PX].max() >= DEFAULT_THRESHOLD
-                trials.append((2 * np.sqrt(len(rows) / np.pi), found))
-    diameters, hits = np.array(sorted(trials)).reshape(-1, 2).T
+                contrast = np.abs(painted.image[rows, columns] - clean[rows, columns]).max(1).mean()
+                trials.append((2 * np.sqrt(len(rows) / np.pi), found, contrast))
+    diameters, hits, contrasts = np.array(sorted(trials)).reshape(-1, 3).T
+    bold = contrasts >= BOLD_CONTRAST
+    return _reliable_from(diameters, hits), _reliable_from(diameters[bold], hits[bold])
+
+
+def _reliable_from(diameters: Floats, hits: Floats) -> float | None:
     for start, diameter in enumerate(diameters[: -_FEWEST_OF_A_SIZE + 1]):
         # Defects of about this size must be found, and so must the larger ones as a whole.
         end = max(start + _FEWEST_OF_A_SIZE, np.searchsorted(diameters, 1.5 * diameter))

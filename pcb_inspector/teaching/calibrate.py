@@ -13,7 +13,7 @@ from pcb_inspector.inspection.values import Floats
 _DEVIATIONS = 2.0  # above the mean of good boards: about one in forty would exceed it
 _HEADROOM = 1.15
 _ODD = 1.35  # a board that the others would score this high is not believed to be good
-_ODD_DEVIATIONS = 5  # unless good boards scatter that much
+_ODD_RATIO = 2.3  # unless good boards scatter that much: where parts move, some score twice what a typical one does
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,8 @@ def oddest(maps: Sequence[Floats], floor: float, least_stretch: float) -> int | 
     # Only what most boards show at a place is excused, so that two with the same defect cannot vouch for each other.
     usual = np.sort([_widened(each) for each in maps], axis=0)[(len(maps) - 1) // 2]
     peaks = np.array([(each / (floor + usual)).max() for each in maps])
-    # The standard is that of the better half, which nearly half of the boards may fail without raising it.
-    better = np.sort(peaks)[: (len(peaks) + 1) // 2]
-    typical, spread = better[-1], 1.5 * np.median(better[-1] - better)
-    limit = max(_ODD * least_stretch, _ODD * typical, typical + _ODD_DEVIATIONS * spread)
-    return int(peaks.argmax()) if peaks.max() >= limit else None
+    typical = np.sort(peaks)[(len(peaks) - 1) // 2]  # half of the boards may be defective without raising it
+    return int(peaks.argmax()) if peaks.max() >= max(_ODD * least_stretch, _ODD_RATIO * typical) else None
 
 
 def _usual_and_peaks(maps: Sequence[Floats], floor: float) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ from pcb_inspector.teaching.report import LeftOut
 
 _ELECTORS = 7  # frames that choose the anchor
 _MARGIN = 0.04  # of the board's longer side: room for parts that overhang further on other boards
+_KEPT_MARGIN = 0.014  # room for the play of moving parts
 _MOST_AVERAGED = 16
 
 
@@ -63,7 +64,9 @@ def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
     strangers = [outcome for outcome in outcomes if isinstance(outcome, LeftOut)]
     if len(boards) <= len(strangers):
         raise TeachError(explained("most of these pictures do not show the same board as the first ones", strangers))
-    return boards, left_out + strangers
+    window = _window(mask_of(boards), _KEPT_MARGIN)  # every pixel of fixture that is kept costs time on every board
+    cropped = [Board(b.source, whole_cells(b.pixels[window]), whole_cells(b.outline[window])) for b in boards]
+    return cropped, left_out + strangers
 
 
 def golden_of(pictures: Sequence[Image]) -> Image:
@@ -91,12 +94,16 @@ def whole_cells(image: Image) -> Image:
     return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
 
 
+def _window(mask: Mask, margin: float) -> tuple[slice, slice]:
+    x, y, width, height = cv2.boundingRect(mask)
+    margin_px = round(margin * max(width, height)) + CELL_PX
+    return np.s_[max(0, y - margin_px) : y + height + margin_px, max(0, x - margin_px) : x + width + margin_px]
+
+
 class _Anchor:
     def __init__(self, found: _Found) -> None:
         check_not_blank(found.pixels)
-        x, y, width, height = cv2.boundingRect(found.mask)
-        margin = round(_MARGIN * max(width, height))
-        window = np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
+        window = _window(found.mask, _MARGIN)
         self._found = found
         self._board = Board(found.source, whole_cells(found.pixels[window]), whole_cells(found.mask[window]))
         self._preparer = Preparer(self._board.pixels, self._board.outline)

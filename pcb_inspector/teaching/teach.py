@@ -10,7 +10,7 @@ from pcb_inspector.errors import TeachError
 from pcb_inspector.inspection.defect_map import Restorer, evidence_map
 from pcb_inspector.inspection.values import Floats, Frame, Image, Reference
 from pcb_inspector.synthetic.capture import etch_extremes, recapture
-from pcb_inspector.teaching.appraise import picture_warnings, smallest_defect_px
+from pcb_inspector.teaching.appraise import BOLD_CONTRAST, picture_warnings, smallest_defect_px
 from pcb_inspector.teaching.calibrate import Calibration, calibrate, oddest
 from pcb_inspector.teaching.outline import is_binarised
 from pcb_inspector.teaching.report import Progress, Taught, TeachReport
@@ -67,7 +67,7 @@ def teach(
     reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
 
     progress("Trying it on painted defects", 0.8 if quick else 0.96)
-    smallest = smallest_defect_px(good.boards[-1], reference, restore)
+    smallest, smallest_bold = smallest_defect_px(good.boards[-1], reference, restore)
     report = TeachReport(
         boards=tuple(good.sources),
         left_out=(*strangers, *odd),
@@ -75,7 +75,7 @@ def teach(
         fine_tuned=not quick,
         parts_move=bool(good.exemplars),
         good_scores=_good_scores(fine, good.coarse, witnesses),
-        smallest_defect_px=smallest,
+        smallest_defect_px=smallest or smallest_bold,
     )
     progress("Done", 1)
     return Taught(reference, report)
@@ -119,5 +119,7 @@ def _warnings(good: Survey, fine: Calibration, smallest: float | None) -> list[s
     if not good.coarse and max(fine.scores) >= 1:
         warnings.append("some of the good boards would have been NG: expect false calls, and add more boards")
     if smallest is None:
-        warnings.append("painted defects of no size were found reliably: the good boards differ too much")
+        warnings.append(
+            f"the good boards differ so much that faint defects, under {BOLD_CONTRAST} grey levels, may pass"
+        )
     return warnings
