@@ -13,6 +13,7 @@ from pcb_inspector.inspection.values import Floats, Image, Mask
 _DEGREE = 4
 _GAIN_UNIT = 128  # the gain is applied as bytes, which is three times quicker than floats
 _SAMPLES = 3000
+_CLIPPED = 250
 
 
 class LightMatcher:
@@ -22,8 +23,9 @@ class LightMatcher:
         self._grid = small_mask.shape
         on_board = np.flatnonzero(small_mask == small_mask.max())
         self._places = np.random.default_rng(0).permutation(on_board)[:_SAMPLES]
-        self._pixels = _flattest_pixels(golden, *np.unravel_index(self._places, self._grid), factor)
-        self._golden = self._sampled(golden)
+        rows, columns = np.divmod(self._places, self._grid[1])
+        self._pixels = _flattest_pixels(golden, rows, columns, factor)
+        self._picture, self._golden = golden, self._sampled(golden)
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
         self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
         self.is_grey = checks.is_grey(self._golden)
@@ -33,10 +35,15 @@ class LightMatcher:
         samples = self._sampled(board)
         checks.check_light(samples, self._golden)
         curves, gain = self._fitted(samples)
+        # A brighter frame clips highlights that the golden image holds. There the board is at least that bright.
+        clips = (samples > _CLIPPED).any() and curves[-1].min() * gain.min() < 240
+        at_least = self._picture & cv2.threshold(board, _CLIPPED, 255, cv2.THRESH_BINARY)[1] if clips else None
         cv2.LUT(board, np.rint(curves).clip(0, 255).astype(np.uint8)[:, None], board)
         gain_bytes = np.rint(gain.reshape(self._grid) * _GAIN_UNIT).clip(40, 255).astype(np.uint8)
         full_gain = cv2.resize(cv2.cvtColor(gain_bytes, cv2.COLOR_GRAY2BGR), board.shape[1::-1])
         cv2.multiply(board, full_gain, board, 1 / _GAIN_UNIT)
+        if at_least is not None:
+            cv2.max(board, at_least, board)
 
     def _sampled(self, image: Image) -> Floats:
         return np.einsum("npc->nc", image.reshape(-1, 3).take(self._pixels, 0), dtype=float) / self._pixels.shape[1]

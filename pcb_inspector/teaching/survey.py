@@ -19,6 +19,7 @@ from pcb_inspector.teaching.untaught import BASE_LIMIT
 _SUSPECT = 0.7  # the evidence at which a defect is as likely as not
 _MOVING_SHARE = 0.003  # of a typical good board's cells; on bare boards a tenth of this is suspect
 _PLAY = 0.012  # of the board's longer side: how far beyond their taught places moving parts are followed
+_MOST_IN_MEDIAN = 9
 _MOST_EXEMPLARS = 24
 _LEAST_COARSE_STRETCH = 0.8
 
@@ -56,8 +57,8 @@ def _compare(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, int | 
     # Of three, the other two would carry half of a defect; the median of all three carries none.
     evidence = evidence_against_others(pictures, restore, golden if len(boards) == 3 else None)
     if not _parts_move(evidence, mask):
-        odd = oddest(evidence, BASE_LIMIT, 1) if len(boards) >= 3 else None
-        return Survey(sources, pictures, golden, mask, evidence), odd
+        suspicious = len(boards) >= 3 and max(each.max() for each in evidence) > BASE_LIMIT
+        return Survey(sources, pictures, golden, mask, evidence), _odd_one(pictures, restore) if suspicious else None
 
     mask = _with_play(mask)
     pictures = [on_fixture(board.pixels, golden, mask) for board in boards]
@@ -78,6 +79,12 @@ def evidence_against_others(boards: Sequence[Image], restore: Restorer, golden: 
         guide = golden_of([*boards[:index], *boards[index + 1 :]]) if golden is None else golden
         maps.append(evidence_map(board, restore(board, guide)))
     return maps
+
+
+def _odd_one(boards: Sequence[Image], restore: Restorer) -> int | None:
+    """Judges by the median, which is slow to find but bears no trace even of a defect that several boards share."""
+    median = np.median(boards[:_MOST_IN_MEDIAN], axis=0).astype(np.uint8)
+    return oddest(evidence_against_others(boards, restore, median), BASE_LIMIT, 1)
 
 
 def _parts_move(evidence: Sequence[Floats], mask: Mask) -> bool:

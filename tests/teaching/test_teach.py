@@ -64,7 +64,7 @@ def test_an_intruder_is_named_and_does_not_move_the_threshold(from_five, good, s
     assert [left.source for left in taught.report.left_out] == [f"board {place}"]
     ours, clean = taught.reference.tolerance, from_five.reference.tolerance
     assert ours.min() == pytest.approx(clean.min(), rel=0.02)
-    assert ours.max() == pytest.approx(clean.max(), rel=0.2)
+    assert np.percentile(ours, 99) == pytest.approx(np.percentile(clean, 99), rel=0.05)
     assert (verdicts(taught, good[5:]), verdicts(taught, samples[8:])) == ({Verdict.OK}, {Verdict.NG})
 
 
