@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.geometry import edge_strength
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 SMALLEST_SIDE_PX = 64
@@ -22,8 +23,7 @@ def check_size(frame: Image, golden: Image) -> None:
 
 def detail_in(image: Image) -> Mask:
     """255 along every edge that stands clear of a camera's noise."""
-    grey = cv2.blur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (3, 3))
-    return cv2.inRange(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)), 16, 255)
+    return cv2.inRange(edge_strength(image), 16, 255)
 
 
 def check_not_blank(image: Image) -> None:

@@ -13,6 +13,8 @@ import numpy as np
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image
 
+# Good boards are never far below their tolerance; cubing keeps 1 where it is and lets them look cold.
+SCORE_POWER = 3
 _REGION = (11, 11)  # in pixels of an exemplar, as is the reach
 _REACH = 2
 _LARGE_BOARD_PX = 3e6
@@ -40,6 +42,5 @@ def strangeness(small: Image, exemplars: Sequence[Image]) -> Floats:
 def coarse_scores(board: Image, exemplars: Sequence[Image], tolerance: Floats) -> Floats:
     """A score for each cell. `tolerance` is the strangeness that scores 1."""
     small = shrunk(board, board.shape[0] // tolerance.shape[0])
-    # Good boards are never far below their tolerance; cubing keeps 1 where it is and lets them look cold.
-    scores = (strangeness(small, exemplars) / tolerance) ** 3
+    scores = (strangeness(small, exemplars) / tolerance) ** SCORE_POWER
     return cv2.resize(scores, (board.shape[1] // CELL_PX, board.shape[0] // CELL_PX))

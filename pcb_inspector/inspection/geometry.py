@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.values import Box, Floats, Image
+from pcb_inspector.inspection.values import Box, Floats, Image, Mask
 
 
 def moved(points: Floats, homography: Floats) -> Floats:
@@ -48,3 +48,9 @@ def strongest_channel(image: Image) -> Floats:
     """The largest of each pixel's three values; many times quicker than numpy's `max` along the last axis."""
     blue, green, red = cv2.split(image)
     return cv2.max(cv2.max(blue, green), red)
+
+
+def edge_strength(image: Image) -> Mask:
+    """The range of grey levels near each pixel, with most of a camera's noise averaged out."""
+    grey = cv2.blur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (3, 3))
+    return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))

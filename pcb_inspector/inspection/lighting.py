@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.inspection import checks
-from pcb_inspector.inspection.geometry import shrink_factor, shrunk
+from pcb_inspector.inspection.geometry import edge_strength, shrink_factor, shrunk
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 _DEGREE = 4
@@ -75,8 +75,7 @@ def _flattest_pixels(golden: Image, rows: Floats, columns: Floats, side: int) ->
 
     A square's mean would follow the etch as well as the light, most of all on a hatched pour.
     """
-    grey = cv2.blur(cv2.cvtColor(golden, cv2.COLOR_BGR2GRAY), (3, 3))
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    edges = edge_strength(golden)
     y, x = np.indices((side, side))[:, :: 1 + side // 32, :: 1 + side // 32].reshape(2, -1)
     pixels = (rows[:, None] * side + y) * golden.shape[1] + columns[:, None] * side + x
     flattest = np.argsort(edges.take(pixels), axis=1, kind="stable")[:, : np.clip(len(y) // 4, 1, 16)]

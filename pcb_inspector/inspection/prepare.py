@@ -18,7 +18,7 @@ _LIBRARIES = ThreadpoolController()
 
 
 class Preparer:
-    """Does the golden image's share of the work once. Raises FrameError when that image is unusable."""
+    """Does the golden image's share of the work once."""
 
     def __init__(self, golden: Image, mask: Mask) -> None:
         self._golden = golden

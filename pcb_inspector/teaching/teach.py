@@ -7,6 +7,7 @@ import numpy as np
 
 from pcb_inspector.autoencoder.runtime import Autoencoder, Device, shipped_model
 from pcb_inspector.errors import TeachError
+from pcb_inspector.inspection.coarse import SCORE_POWER
 from pcb_inspector.inspection.defect_map import Restorer, evidence_map
 from pcb_inspector.inspection.values import Floats, Frame, Image, Reference
 from pcb_inspector.synthetic.capture import etch_extremes, recapture
@@ -35,15 +36,17 @@ def teach(
     progress("Comparing them with one another", 0.3 if quick else 0.05)
     good, odd = survey(boards, restore)
     del boards
+    # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.
+    extremes = _simulated(good, restore, etch_extremes(good.golden))
     if len(good.boards) == 2:
-        _check_pair(good, restore)
+        _check_pair(good, extremes)
 
     evidence, unseen = good.evidence, range(len(good.evidence))
     if not quick:
         from pcb_inspector.teaching.finetune import fine_tune  # torch takes seconds to load
 
         seen = len(good.boards) - round(_HELD_OUT_SHARE * len(good.boards))
-        doubts = np.max([*evidence[:seen], *_simulated(good, restore, etch_extremes(good.golden))], 0)
+        doubts = np.max([*evidence[:seen], *extremes], 0)
         stage = "Training the autoencoder"
         progress(stage, 0.12)
         model = fine_tune(
@@ -51,6 +54,7 @@ def teach(
         )
         restore = Autoencoder(model, device).restore
         evidence, unseen = evidence_against_others(good.boards, restore), range(seen, len(good.boards))
+        extremes = _simulated(good, restore, etch_extremes(good.golden))
 
     progress("Setting the threshold", 0.6 if quick else 0.9)
     rng = np.random.default_rng(0)
@@ -58,8 +62,6 @@ def teach(
         good, restore, (recapture(good.boards[-1], rng, 0.5) for _ in range(_FEWEST_WITNESSES - len(unseen)))
     )
     witnesses = [*unseen, *range(len(evidence), len(evidence) + len(recaptured))]
-    # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.
-    extremes = _simulated(good, restore, etch_extremes(good.golden))
     # Past a point a wider tolerance sees nothing. Unless the coarse view stands in, false calls are the lesser evil.
     stretches = (1, np.inf if good.coarse else _MOST_STRETCH)
     fine = calibrate([*evidence, *recaptured, *extremes], BASE_LIMIT, stretches, witnesses)
@@ -81,9 +83,8 @@ def teach(
     return Taught(reference, report)
 
 
-def _check_pair(good: Survey, restore: Restorer) -> None:
+def _check_pair(good: Survey, harmless: Sequence[Floats]) -> None:
     """Two boards cannot outvote each other, and to learn their difference as harmless could pass a defect for ever."""
-    harmless = _simulated(good, restore, etch_extremes(good.golden))
     if oddest([np.maximum(*good.evidence), *harmless], BASE_LIMIT, 1) == 0:
         raise TeachError(
             f"{good.sources[0]} and {good.sources[1]} differ as a good and a defective board would, and two boards "
@@ -104,7 +105,9 @@ def _simulated(good: Survey, restore: Restorer, pictures: Iterable[Image]) -> li
 
 def _good_scores(fine: Calibration, coarse: Calibration | None, witnesses: Sequence[int]) -> tuple[float, ...]:
     by_board = dict(enumerate(coarse.scores)) if coarse else {}
-    return tuple(max(score, by_board.get(index, 0) ** 3) for index, score in zip(witnesses, fine.scores, strict=True))
+    return tuple(
+        max(score, by_board.get(index, 0) ** SCORE_POWER) for index, score in zip(witnesses, fine.scores, strict=True)
+    )
 
 
 def _warnings(good: Survey, fine: Calibration, smallest: float | None) -> list[str]:
