@@ -6,6 +6,7 @@ import sys
 import traceback
 from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
 from pcb_inspector.cli.arguments import build_parser
 from pcb_inspector.cli.terminal import note
@@ -48,15 +49,6 @@ def _abandon_output() -> None:
 
 def _run(options: Namespace) -> int:
     """Imports only what the command needs."""
-    if options.command == "teach":
-        from pcb_inspector.cli.teach import run_teach
-
-        return run_teach(options)
-    if options.command == "inspect":
-        from pcb_inspector.cli.inspect import run_inspect
-
-        return run_inspect(options)
-
-    from pcb_inspector.gui.app import main as open_window
-
-    return open_window(options.recipe, options.folder, demo=options.command == "demo", device=options.device)
+    module, function = options.run.split(":")
+    status: int = getattr(import_module(f"pcb_inspector.cli.{module}"), function)(options)
+    return status

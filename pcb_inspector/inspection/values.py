@@ -43,6 +43,18 @@ class Frame:
     source: str
     pixels: Image | None = field(repr=False)
     fault: str | None = None
+    serial: str | None = None
+    masked: tuple[Box, ...] = ()  # areas that rightly differ from board to board, such as a serial number's code
+    key: str | None = None  # names a watched file's content, so that the log knows what is done
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    """What a recipe asks of the camera. None leaves the camera's own value."""
+
+    exposure_us: float | None = None
+    gain_db: float | None = None
+    white_balance: tuple[float, float, float] | None = None  # the ratios for red, green and blue
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +108,8 @@ class Inspection:
     candidates: tuple[Call, ...] = ()  # every mark from LOWEST_THRESHOLD up, strongest first
     reason: str | None = None  # why it was not inspected
     pictures: Pictures | None = None
+    serial: str | None = None
+    record_id: int | None = None  # in the log; None until it is recorded
 
     @property
     def verdict(self) -> Verdict:

@@ -1,0 +1,7 @@
+"""Training on pairs, and evaluating."""
+
+from pcb_inspector.cli.options.common import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass
