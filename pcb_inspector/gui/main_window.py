@@ -1,36 +1,167 @@
-"""The frame round a workspace: menus, status line, closing."""
+"""The frame round the workspaces: the rail that chooses one, its menus and status line, closing."""
 
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QToolButton, QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui.inspect.workspace import InspectWorkspace
-from pcb_inspector.gui.widgets.controls import ShortenedLabel, action
+from pcb_inspector.gui.widgets.controls import STRETCH, ShortenedLabel, action, button, column, row
+
+if TYPE_CHECKING:
+    from pcb_inspector.gui.records.workspace import RecordsWorkspace
+    from pcb_inspector.gui.review.workspace import ReviewWorkspace
+    from pcb_inspector.gui.setup.workspace import SetupWorkspace
+
+Workspace: TypeAlias = "InspectWorkspace | SetupWorkspace | ReviewWorkspace | RecordsWorkspace"
+
+_RAIL_PX = 68
+
+
+class _Stage(QWidget):
+    def heightForWidth(self, width_px: int) -> int:
+        # With a wrapping label inside, the scroll area would insist on the preferred height instead of the least.
+        return self.minimumSizeHint().height()
 
 
 class MainWindow(QMainWindow):
-    """GUI thread only. Close it before it is destroyed."""
+    """GUI thread only. Close it before it is destroyed.
+
+    A workspace is imported and built when it is first asked for, so that the station is ready quickly.
+    """
 
     def __init__(self, device: Device = "auto") -> None:
         super().__init__()
         self.setWindowTitle(self.tr("PCB Inspector"))
-        self.inspect = InspectWorkspace(device)
-        self.setCentralWidget(self.inspect)
+        self._device = device
+        self._status_lines: dict[Workspace, str] = {}  # of each workspace that is built
+        self._menus: list[QMenu] = []
+        self._workspaces = column()
         self.status_line = ShortenedLabel(role="muted")
         self.status_line.setContentsMargins(8, 0, 8, 2)
         self.statusBar().addWidget(self.status_line, 1)
-        self.inspect.status_line_changed.connect(self.status_line.set_text)
-        menus = self.inspect.menus()
-        next(iter(menus.values())).append((action(self, self.tr("Quit"), "Ctrl+Q", self.close),))
-        for title, groups in menus.items():
-            menu = self.menuBar().addMenu(title)
-            for group in groups:
-                menu.addActions(group)
-                menu.addSeparator()
+        self.statusBar().setSizeGripEnabled(False)
+        self._quit = action(self, self.tr("Quit"), "Ctrl+Q", self.close)
+        self._places = {
+            "inspect": self._place("inspect", self.tr("Operate"), "Ctrl+1", "play-circle-outline"),
+            "setup": self._place("setup", self.tr("Setup"), "Ctrl+2", "tune-variant"),
+            "review": self._place("review", self.tr("Review"), "Ctrl+3", "image-multiple-outline"),
+            "records": self._place("records", self.tr("Records"), "Ctrl+4", "chart-box-outline"),
+        }
+        self.inspect = InspectWorkspace(device)
+        self._add(self.inspect)
+        self.shown: Workspace = self.inspect
+        self.setCentralWidget(self._frame())
         self.resize(1366, 768)
-        self.inspect.viewer.setFocus()
+        self.go_to("inspect")
+
+    @cached_property
+    def setup(self) -> "SetupWorkspace":
+        from pcb_inspector.gui.setup.workspace import SetupWorkspace
+
+        setup = SetupWorkspace(self._device)
+        self._add(setup)
+        setup.recipe_changed.connect(self._spread_revision)
+        if recipe := self.inspect.status.recipe:
+            setup.open_recipe(recipe.folder)
+        return setup
+
+    @cached_property
+    def review(self) -> "ReviewWorkspace":
+        from pcb_inspector.gui.review.workspace import ReviewWorkspace
+
+        review = ReviewWorkspace(self._device)
+        self._add(review)
+        review.recipe_changed.connect(self._spread_revision)
+        return review
+
+    @cached_property
+    def records(self) -> "RecordsWorkspace":
+        from pcb_inspector.gui.records.workspace import RecordsWorkspace
+
+        records = RecordsWorkspace(self._device)
+        self._add(records)
+        return records
+
+    def go_to(self, name: str) -> None:
+        """Shows "inspect", "setup", "review" or "records". The keys of the others stop acting; their work goes on."""
+        workspace = getattr(self, name)
+        if workspace is not self.shown:
+            self.shown.hide()
+        self.shown = workspace
+        workspace.show()
+        workspace.setFocus()
+        self._places[name].setChecked(True)
+        self.status_line.set_text(self._status_lines[workspace])
+        self._fill_menus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()  # the board in hand may take a moment more, and the window must not seem to hang
-        self.inspect.finish()
+        for workspace in self._status_lines:
+            workspace.finish()
         event.accept()
+
+    def _place(self, name: str, title: str, keys: str, icon: str) -> QAction:
+        place = action(self, title, keys, lambda: self.go_to(name), icon)
+        place.setCheckable(True)
+        place.setIconVisibleInMenu(False)
+        return place
+
+    def _frame(self) -> QWidget:
+        one_of = QActionGroup(self)
+        places = column(*(_rail_button(one_of.addAction(place)) for place in self._places.values()), STRETCH)
+        places.setSpacing(0)
+        rail = QFrame()
+        rail.setProperty("role", "canvas")
+        rail.setLayout(places)
+        stage = _Stage()
+        stage.setLayout(self._workspaces)
+        scroller = QScrollArea(widgetResizable=True)  # on a screen that is too small, nothing is out of reach
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setWidget(stage)
+        layout = row(rail, scroller, grow=scroller)
+        layout.setSpacing(0)
+        frame = QWidget()
+        frame.setLayout(layout)
+        return frame
+
+    def _add(self, workspace: Workspace) -> None:
+        workspace.hide()
+        self._workspaces.addWidget(workspace)
+        self._status_lines[workspace] = ""
+        workspace.status_line_changed.connect(partial(self._keep_status_line, workspace))
+
+    def _keep_status_line(self, workspace: Workspace, line: str) -> None:
+        self._status_lines[workspace] = line
+        if workspace.isVisibleTo(self):
+            self.status_line.set_text(line)
+
+    def _fill_menus(self) -> None:
+        for old in self._menus:
+            old.clear()  # at once: a command in a menu answers to its key even while its workspace is hidden
+            old.deleteLater()
+        self.menuBar().clear()
+        self._menus = []
+        own = {self.tr("&Go"): [tuple(self._places.values()), (self._quit,)]}
+        for title, groups in (*self.shown.menus().items(), *own.items()):
+            self._menus.append(self.menuBar().addMenu(title))
+            for group in groups:
+                self._menus[-1].addActions(group)
+                self._menus[-1].addSeparator()
+
+    def _spread_revision(self, folder: Path) -> None:
+        if "review" in vars(self):
+            self.review.follow_recipe(folder)
+
+
+def _rail_button(command: QAction) -> QToolButton:
+    result = button(command, "rail", wide=True)
+    result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    result.setIconSize(QSize(24, 24))
+    result.setMinimumWidth(_RAIL_PX)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return result

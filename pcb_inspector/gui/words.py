@@ -32,6 +32,11 @@ def score_words(score: float) -> str:
     return str(Decimal(str(score)).quantize(Decimal("0.01"), ROUND_DOWN))
 
 
+def sentence(reason: str) -> str:
+    """An error's message, begun with a capital."""
+    return reason[:1].upper() + reason[1:]
+
+
 def plain_tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so a file name has to be escaped and declared as markup."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""

@@ -9,13 +9,14 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from pcb_inspector.gui.main_window import MainWindow
 from pcb_inspector.gui.theme import apply_theme
+from pcb_inspector.gui.widgets.controls import ShortenedLabel
 from pcb_inspector.store.log import log_path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -35,10 +36,68 @@ class User:
         for key in keys:
             QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
 
+    def type(self, text, field=None):
+        """Replaces what the field holds. Without one, types where the focus is."""
+        if field:
+            field.setFocus()
+            field.selectAll()
+        QTest.keyClicks(field or QApplication.focusWidget(), text)
+
     def click(self, text):
-        buttons = self.window.findChildren(QToolButton)
-        button = next(button for button in buttons if button.isVisible() and button.text() == text)
-        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        """The visible button with this text, in the open dialog if there is one."""
+        buttons = (QApplication.activeModalWidget() or self.window).findChildren(QAbstractButton)
+        found = [button for button in buttons if button.isVisible() and button.text().replace("&", "") == text]
+        assert found, f"no button {text!r} in view"
+        place = found[0].rect().center()
+        place.setX(min(place.x(), 10))  # a check box answers only on its box and its text
+        QTest.mouseClick(found[0], Qt.MouseButton.LeftButton, pos=place)
+
+    def go(self, name):
+        """Goes to "inspect", "setup", "review" or "records" by the rail, and returns that workspace."""
+        self.click({"inspect": "Operate"}.get(name, name.title()))
+        return getattr(self.window, name)
+
+    def in_dialog(self, opening, answer):
+        """Calls `opening`, and `answer(dialog)` in the modal dialog that it opens. `answer` has to close it."""
+        outcome = []
+
+        def look():
+            if dialog := QApplication.activeModalWidget():
+                watch.stop()
+                try:
+                    self.activate(dialog)
+                    answer(dialog)
+                    outcome.append(None)
+                except BaseException as error:
+                    outcome.append(error)
+                    dialog.close()
+
+        watch = QTimer(interval=10)
+        watch.timeout.connect(look)
+        watch.start()
+        opening()
+        self.wait(lambda: outcome)
+        if outcome[0]:
+            raise outcome[0]
+        self.activate(self.window)
+
+    def activate(self, window):
+        window.activateWindow()
+        self.wait(lambda: QApplication.activeWindow() is window)
+
+    def clipped(self):
+        """What does not fit on a 1366 x 768 screen, less its title bar and task bar."""
+        self.window.resize(1366, 690)
+        QTest.qWait(1)
+        self.window.grab()  # lays everything out
+        shown = self.window.shown
+        if not self.window.rect().contains(shown.mapTo(self.window, shown.rect().bottomRight())):
+            return [f"the workspace needs {shown.minimumSizeHint()}"]
+        labels = [label for label in shown.findChildren(QLabel) if not isinstance(label, ShortenedLabel)]
+        lines = [label for label in labels if not label.wordWrap()] + shown.findChildren(QAbstractButton)
+        narrow = [part for part in lines if part.width() < part.sizeHint().width()]
+        low = [label for label in labels if label.wordWrap() and label.height() < label.heightForWidth(label.width())]
+        return [part.text() for part in narrow + low if part.isVisible() and part.text()]
 
     def click_row(self, table, row):
         place = table.visualRect(table.model().index(row, 1)).center()
@@ -95,6 +154,20 @@ class User:
 @pytest.fixture(scope="session")
 def themed(qapp):
     apply_theme(qapp)
+
+
+@pytest.fixture
+def show(themed, qtbot):
+    """Shows one widget, without the window round it."""
+
+    def show(widget):
+        qtbot.addWidget(widget)
+        with qtbot.waitActive(widget):
+            widget.show()
+            widget.activateWindow()
+        return widget
+
+    return show
 
 
 @pytest.fixture

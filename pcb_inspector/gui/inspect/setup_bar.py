@@ -2,62 +2,15 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.inspect.run import Run
-from pcb_inspector.gui.inspect.state import RecipeSummary, Status
+from pcb_inspector.gui.inspect.state import Status
 from pcb_inspector.gui.inspect.worker import Worker
 from pcb_inspector.gui.widgets.controls import GAP_PX, Label, ShortenedLabel, action, button, row
-from pcb_inspector.gui.words import plain_tooltip
+from pcb_inspector.gui.widgets.recipe_box import RecipeBox
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.log import Mode
-from pcb_inspector.store.recipes import list_recipes
-
-
-class RecipeBox(QComboBox):
-    """The data folder's recipes, listed afresh at each opening, since one may have been taught meanwhile."""
-
-    chosen = Signal(Path)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setPlaceholderText(self.tr("Choose a recipe"))
-        self.setAccessibleName(self.tr("Recipe"))
-        self.setFixedWidth(220)
-        self._open: RecipeSummary | None = None
-        self._folders: list[Path] = []
-        self.activated.connect(self._choose)
-        self._list()
-
-    def show_recipe(self, recipe: RecipeSummary | None) -> None:
-        if recipe != self._open:
-            self._open = recipe
-            self._list()
-
-    def showPopup(self) -> None:
-        self._list()
-        super().showPopup()
-
-    def _list(self) -> None:
-        self.clear()
-        try:
-            self._folders = [folder.resolve() for folder in list_recipes()]
-            self.setToolTip(plain_tooltip(as_text(self._open.folder)) if self._open else "")
-        except InspectorError as error:  # a recipe in another folder can still be opened
-            self._folders = []
-            self.setToolTip(plain_tooltip(as_text(str(error))))
-        current = self._open.folder.resolve() if self._open else None
-        if current and current not in self._folders:
-            self._folders.append(current)
-        self.addItems([as_text(folder.name) for folder in self._folders])
-        self.setCurrentIndex(self._folders.index(current) if current else -1)
-
-    def _choose(self, index: int) -> None:
-        folder = self._folders[index]
-        self._list()  # the box names a recipe only once it is open
-        self.chosen.emit(folder)
 
 
 class SetupBar(QWidget):
@@ -90,7 +43,7 @@ class SetupBar(QWidget):
         if status.mode is not self._status.mode:
             self._run.set_holding(not demo)  # a demo plays by itself
         self._status = status
-        self.recipes.show_recipe(status.recipe)
+        self.recipes.show_recipe(status.recipe.folder if status.recipe else None)
         if status.folder is None:
             self.folder.set_text(self.tr("No folder chosen"))
         elif demo:

@@ -4,12 +4,23 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.words import plain_tooltip
 
 GAP_PX = 8
+MARGIN_PX = 10  # round a workspace
 STRETCH = None  # in a row or a column: the empty space that takes what is left
 
 
@@ -21,6 +32,11 @@ class Label(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setWordWrap(wrap)
+
+    def set_role(self, role: str) -> None:
+        if role != self.property("role"):
+            self.setProperty("role", role)
+            self.style().polish(self)
 
     def minimumSizeHint(self) -> QSize:
         # A path has no place to wrap at, and must not widen the window.
@@ -49,7 +65,9 @@ def action(owner: QWidget, text: str, keys: str, slot: Callable[[], object], ico
     """A command that its keys, separated by "; ", reach while `owner` is in view."""
     command = QAction(text, owner)
     command.setShortcuts(QKeySequence.listFromString(keys))
-    command.setToolTip(f"{command.iconText()} ({command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+    if keys:
+        first_key = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        command.setToolTip(f"{command.iconText()} ({first_key})")
     if icon:
         command.setIcon(theme.icon(icon))
     command.triggered.connect(slot)
@@ -68,6 +86,7 @@ def button(command: QAction, role: str = "", *, icon_only: bool = False, wide: b
     result = QToolButton()
     result.setDefaultAction(command)
     result.setProperty("role", role)
+    result.setIconSize(QSize(18, 18))
     if wide:
         result.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     if not icon_only:
@@ -76,6 +95,15 @@ def button(command: QAction, role: str = "", *, icon_only: bool = False, wide: b
             style.ToolButtonTextOnly if command.icon().isNull() else style.ToolButtonTextBesideIcon
         )
     return result
+
+
+def panel(layout: QLayout) -> QFrame:
+    """A raised card round these parts."""
+    frame = QFrame()
+    frame.setProperty("role", "panel")
+    layout.setContentsMargins(12, 10, 12, 10)
+    frame.setLayout(layout)
+    return frame
 
 
 def row(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None, margin_px: int = 0) -> QBoxLayout:
