@@ -11,13 +11,15 @@ import numpy as np
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import FrameError, InspectorError
 from pcb_inspector.inspection.values import Frame, Image, Inspection
+from pcb_inspector.line.identity import identified
 from pcb_inspector.sources.decode import to_bgr8
 from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.sources.source import SourceError
-from pcb_inspector.station import Station, Untaught
+from pcb_inspector.station import ModelAlone, Standard, Station, Untaught
 from pcb_inspector.store.recipes import Recipe, check_target, load_recipe, save_taught
 from pcb_inspector.store.revisions import check_scale
+from pcb_inspector.store.settings import load_settings
 from pcb_inspector.teaching.report import Progress
 
 Board = str | Path | Image  # a file, a folder, or grey, BGR or BGRA pixels of 8 or 16 bits
@@ -37,7 +39,8 @@ def teach(
 
     check_scale(mm_per_px)
     folder = check_target(recipe)
-    return save_taught(folder, learn(_frames(boards), quick=quick, device=device, progress=progress), mm_per_px)
+    frames = identified(_frames(boards), load_settings().codes)
+    return save_taught(folder, learn(frames, quick=quick, device=device, progress=progress), mm_per_px)
 
 
 def inspect(
@@ -45,26 +48,33 @@ def inspect(
     *,
     recipe: Recipe | str | Path | None = None,
     golden: str | Path | None = None,
+    model: str | Path | None = None,
     threshold: float | None = None,
     mm_per_px: float | None = None,
     device: Device = "auto",
 ) -> Generator[Inspection, None, None]:
     """Yields each board's inspection once it is in the log. Nothing happens until the first is asked for."""
-    with Station(choose_recipe(recipe, golden, threshold, mm_per_px), device=device) as station:
+    with Station(choose_recipe(recipe, golden, threshold, mm_per_px, model), device=device) as station:
         yield from station.run(_frames(boards))
 
 
 def choose_recipe(
-    recipe: Recipe | str | Path | None, golden: str | Path | None, threshold: float | None, mm_per_px: float | None
-) -> Recipe | Untaught:
+    recipe: Recipe | str | Path | None,
+    golden: str | Path | None,
+    threshold: float | None,
+    mm_per_px: float | None,
+    model: str | Path | None = None,
+) -> Standard:
     """What a Station judges by. A threshold or scale given here holds for this run only."""
-    chosen: Recipe | Untaught
-    if recipe is not None and golden is None:
+    chosen: Standard
+    if recipe is not None and golden is model is None:
         chosen = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
-    elif golden is not None and recipe is None:
+    elif golden is not None and recipe is model is None:
         chosen = Untaught(GoldenImages(Path(golden)))
+    elif model is not None and recipe is golden is None:
+        chosen = ModelAlone(Path(model))
     else:
-        raise InspectorError("give either a recipe or a golden image")
+        raise InspectorError("give either a recipe, a golden image or a model")
     return replace(
         chosen,
         threshold=chosen.threshold if threshold is None else threshold,

@@ -3,23 +3,24 @@
 import logging
 import time
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from pcb_inspector.autoencoder.runtime import Device, open_inspector
 from pcb_inspector.errors import DeviceError, FrameError
-from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
+from pcb_inspector.line.identity import identified
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.revisions import check_scale, check_threshold
+from pcb_inspector.store.settings import load_settings
 from pcb_inspector.teaching.untaught import untaught_reference
 
-__all__ = ["Mode", "Station", "Untaught"]
+__all__ = ["Mode", "ModelAlone", "Standard", "Station", "Untaught"]
 
 _logger = logging.getLogger(__name__)
 
@@ -33,17 +34,37 @@ class Untaught:
     mm_per_px: float | None = None
 
 
+@dataclass(frozen=True)
+class ModelAlone:
+    """Stands in for a recipe: a trained model that needs no golden image and no alignment."""
+
+    path: Path
+    threshold: float = DEFAULT_THRESHOLD
+    mm_per_px: float | None = None
+
+
+Standard = Recipe | Untaught | ModelAlone  # what boards are judged by
+
+
+class _Judge(Protocol):
+    def inspect(self, frame: Frame, threshold: float) -> Inspection: ...
+
+
 class Station:
     """Inspects and records. Create, use and close it on one thread."""
 
-    def __init__(self, recipe: Recipe | Untaught, *, mode: Mode = Mode.OFFLINE, device: Device = "auto") -> None:
+    def __init__(
+        self, recipe: Standard, *, mode: Mode = Mode.OFFLINE, device: Device = "auto", lot: int | None = None
+    ) -> None:
+        self.settings = load_settings()
+        self.lot = lot
         self._mode = mode
         self._device = device
         self._recipe = recipe
-        self._inspector: Inspector | None = None
+        self._inspector: _Judge | None = None
         self._inspectors_golden: Path | None = None
         self.use(recipe)
-        self._log = Log()
+        self.log = Log()
 
     def __enter__(self) -> Self:
         return self
@@ -52,32 +73,45 @@ class Station:
         self.close()
 
     def close(self) -> None:
-        self._log.close()
+        self.log.close()
 
-    def use(self, recipe: Recipe | Untaught) -> None:
+    @property
+    def recipe(self) -> Standard:
+        return self._recipe
+
+    def use(self, recipe: Standard) -> None:
         """Judges by this from the next board on. A revision that changes only the threshold costs nothing."""
         check_threshold(recipe.threshold)
         check_scale(recipe.mm_per_px)
         if isinstance(recipe, Untaught):
             self._inspector = None
+        elif isinstance(recipe, ModelAlone):
+            from pcb_inspector.autoencoder.runtime import open_model_inspector
+
+            self._inspector = open_model_inspector(recipe.path, mm_per_px=recipe.mm_per_px, device=self._device)
         elif not self._inspector_suits(recipe):
             self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
         self._recipe, self._inspectors_golden = recipe, None
 
     def run(self, frames: Iterable[Frame]) -> Generator[Inspection, None, None]:
         """Yields each inspection once it is in the log. LogError and DeviceError end the run; a bad frame does not."""
-        for frame in frames:
-            inspection, golden = self._inspect(frame)
-            recipe = self._recipe if isinstance(self._recipe, Recipe) else None
-            self._log.record(inspection, self._mode, recipe=recipe, golden=golden)
-            yield inspection
+        for frame in identified(frames, self.settings.codes):
+            yield self.inspect(frame)
+
+    def inspect(self, frame: Frame) -> Inspection:
+        """One step of `run`, for a frame whose codes have been read."""
+        inspection, golden = self._judge(frame)
+        inspection = replace(inspection, serial=frame.serial)
+        recipe = self._recipe if isinstance(self._recipe, Recipe) else None
+        self.log.record(inspection, self._mode, recipe=recipe, golden=golden)
+        return inspection
 
     def _inspector_suits(self, recipe: Recipe) -> bool:
         old = self._recipe
         same = isinstance(old, Recipe) and old.reference is recipe.reference and old.mm_per_px == recipe.mm_per_px
         return same and self._inspector is not None
 
-    def _inspect(self, frame: Frame) -> tuple[Inspection, Path | None]:
+    def _judge(self, frame: Frame) -> tuple[Inspection, Path | None]:
         """The outcome, and the golden file when there is no recipe."""
         started = time.perf_counter()
         threshold, golden = self._recipe.threshold, None

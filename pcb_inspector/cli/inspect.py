@@ -25,7 +25,7 @@ EXIT_STATUS = {Verdict.OK: 0, Verdict.NG: 1, Verdict.ERROR: 2}
 def run_inspect(options: Namespace) -> int:
     started = time.perf_counter()
     source = FolderSource(options.boards)
-    recipe = choose_recipe(options.recipe, options.golden, options.threshold, options.mm_per_px)
+    recipe = choose_recipe(options.recipe, options.golden, options.threshold, options.mm_per_px, options.model)
     verdicts: Counter[Verdict] = Counter()
     with Station(recipe, device=options.device) as station, _progress(wanted=not options.json) as progress:
         overlays = OverlayFolder(options.overlays) if options.overlays else None

@@ -14,6 +14,7 @@ def add_commands(commands: Commands) -> None:
     standard.add_argument(
         "--golden", type=path, metavar="FILE_OR_FOLDER", help="a golden image, or a folder matched by file name"
     )
+    standard.add_argument("--model", type=path, metavar="MODEL", help="a trained model that needs no golden image")
     inspect.add_argument("--json", action="store_true", help="print one JSON line for each image, and nothing else")
     inspect.add_argument("--overlays", type=path, metavar="DIR", help="save pictures with heatmap and calls here")
     inspect.add_argument("--threshold", type=float, metavar="T", help="the score that makes a call, for this run only")

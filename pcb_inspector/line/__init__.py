@@ -1,0 +1,1 @@
+"""The station's ties to the line: codes on boards, the PLC and the MES."""
