@@ -24,8 +24,8 @@ class FolderSource:
     def __init__(self, paths: Iterable[Path]) -> None:
         paths = list(paths)
         files = _find_files(paths)
-        self.images = [path for path in files if _is_image(path)]
-        self.passed_over = [path for path in files if not _is_image(path)]
+        self.images = [path for path in files if is_image(path)]
+        self.passed_over = [path for path in files if not is_image(path)]
         if not self.images:
             raise SourceError(f"no JPEG, PNG, BMP or TIFF images in {', '.join(map(str, paths))}")
 
@@ -57,7 +57,7 @@ def read_frames(images: Iterable[Path]) -> Generator[Frame, None, None]:
             yield ahead.result()
 
 
-def _is_image(path: Path) -> bool:
+def is_image(path: Path) -> bool:
     # macOS leaves a "._" twin of each file on foreign disks.
     ours_or_macos = path.name.endswith(OVERLAY_ENDING) or path.name.startswith("._")
     return path.suffix.lower() in IMAGE_SUFFIXES and not ours_or_macos

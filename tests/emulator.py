@@ -1,0 +1,108 @@
+"""The fixture `emulator`: pylon's emulated camera, serving a test's own pictures. It opens no socket."""
+
+import os
+import shutil
+from itertools import count
+
+import cv2
+import pytest
+
+from pcb_inspector.sources.camera import basler, connection, grabber, shots, source
+from pcb_inspector.sources.camera.values import Transport
+
+PATIENCE_S = 120.0  # only bounds a hang
+SERIAL = "0815-0000"
+
+
+class Emulator:
+    """`serve` also reaches a child process, by the camera's feature file. The rest acts within this one."""
+
+    id = f"emulator:{SERIAL}"
+
+    def __init__(self, folder):
+        self.driver = None  # the one opened last
+        self.plugged_in = True
+        self.placed = False
+        self._folders = (folder / str(number) for number in count())
+        self._folder = None
+
+    def serve(self, pictures, pixel_format="BGR8Packed"):
+        """Paths or arrays of one size, from the next connection on. Each picture taken is the next, round and round."""
+        self._folder = next(self._folders)
+        self._folder.mkdir()
+        for number, picture in enumerate(pictures):
+            self._write(picture, number)
+        height, width = cv2.imread(str(self._folder / "0000.png")).shape[:2]
+        features = {"PixelFormat": pixel_format, "Width": width, "Height": height, "TestImageSelector": "Off"}
+        features |= {"ImageFileMode": "On", "ImageFilename": self._folder}
+        file = basler.feature_file(SERIAL)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        lines = ["# {05D8C294-F295-4dfb-9D01-096BD04049F4}", *(f"{name}\t{value}" for name, value in features.items())]
+        file.write_text("\n".join(lines) + "\n")
+
+    def place(self, picture):
+        """Swaps the one picture that is served for another of its size, while the camera is open."""
+        self._write(picture, 0)
+        self.placed = True
+
+    def fail(self, buffers):
+        """The next so many pictures arrive incomplete."""
+        self.driver.write("ForceFailedBufferCount", buffers)
+        self.driver._node("ForceFailedBuffer").Execute()
+
+    def pulse(self):
+        """Stands for an edge on the input line: the emulator takes a software trigger whatever its source is."""
+        self.driver.fire()
+
+    def unplug(self):
+        self.plugged_in = False
+        self.driver._node("FirePnPCallback").Execute()
+
+    def plug_in(self):
+        self.plugged_in = True
+
+    def _write(self, picture, number):
+        draft = self._folder.with_suffix(".png")
+        if isinstance(picture, os.PathLike):
+            shutil.copyfile(picture, draft)
+        else:
+            cv2.imwrite(str(draft), picture)
+        draft.replace(self._folder / f"{number:04d}.png")
+
+
+@pytest.fixture
+def patient_cameras(monkeypatch):
+    """A loaded machine must not make a camera seem late or silent."""
+    monkeypatch.setattr(shots, "LATEST_S", PATIENCE_S)
+    monkeypatch.setattr(connection, "TRANSFER_S", PATIENCE_S)
+    monkeypatch.setattr(grabber, "SILENT_S", PATIENCE_S)
+    monkeypatch.setattr(grabber, "RECONNECT_EVERY_S", 0.1)
+    monkeypatch.setattr(source, "CONNECT_S", PATIENCE_S)
+    monkeypatch.setattr(source, "CLOSE_S", PATIENCE_S)
+
+
+@pytest.fixture
+def emulator(own_data_folder, patient_cameras, tmp_path_factory, monkeypatch):
+    camera = Emulator(tmp_path_factory.mktemp("emulator"))
+    devices = basler._devices
+
+    class Driver(basler.BaslerDriver):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            camera.driver = self
+
+        def fire(self):
+            if camera.placed:  # the emulator reads its files only as it starts
+                camera.placed = False
+                self.stop()
+                self.start()
+            super().fire()
+
+    def emulated_devices(transport):
+        return devices(transport) if transport is Transport.EMULATOR and camera.plugged_in else []
+
+    monkeypatch.setenv("PYLON_CAMEMU", "1")
+    monkeypatch.delenv("GENICAM_GENTL64_PATH", raising=False)
+    monkeypatch.setattr(basler, "BaslerDriver", Driver)
+    monkeypatch.setattr(basler, "_devices", emulated_devices)
+    return camera
