@@ -1,0 +1,1 @@
+"""The engineer's workspace: teaching a product, and changing its recipe."""

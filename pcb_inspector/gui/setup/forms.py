@@ -1,0 +1,69 @@
+"""The small dialogs of this workspace."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from pcb_inspector.errors import InspectorError
+from pcb_inspector.gui.widgets.controls import GAP_PX, Label, column
+from pcb_inspector.gui.widgets.job import explained
+from pcb_inspector.gui.words import sentence
+
+_WIDTH_PX = 440
+
+
+class FormDialog(QDialog):
+    """A few words, some fields, and a button that names what it does. With no fields, it asks for a yes."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setFixedWidth(_WIDTH_PX)
+        self.text = Label(text, wrap=True)
+        self.problem = Label(role="fault", wrap=True)
+        self.problem.hide()
+        self.fields: list[QLineEdit] = []
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self.buttons.accepted.connect(self._submit)
+        self.buttons.rejected.connect(self.reject)
+        self._action: Callable[[], object] = lambda: None
+        self._form = QFormLayout()
+        layout = column(Label(title, "title", wrap=True), self.text, self._form, self.problem, margin_px=20)
+        layout.addWidget(self.buttons)
+        layout.setSpacing(GAP_PX + 4)
+        self.setLayout(layout)
+
+    def add_field(self, title: str, text: str = "", *, hint: str = "", secret: bool = False) -> QLineEdit:
+        field = QLineEdit(text, placeholderText=hint)
+        field.setAccessibleName(title)
+        if secret:
+            field.setEchoMode(QLineEdit.EchoMode.Password)
+        self._form.addRow(Label(title, "muted"), field)
+        self.fields.append(field)
+        return field
+
+    def ask(self, action: Callable[[], object] = lambda: None) -> bool:
+        """Whether the user agreed. The dialog stays open, and says why, while `action` raises an InspectorError."""
+        self._action = action
+        if self.fields:
+            next((field for field in self.fields if not field.text()), self.fields[0]).setFocus()
+        agreed = self.exec() == QDialog.DialogCode.Accepted
+        self.deleteLater()
+        return agreed
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except InspectorError as error:
+            self.problem.setText(sentence(explained(error)))
+            self.problem.show()
+            self.adjustSize()
+            if self.fields:
+                self.fields[0].setFocus()
+                self.fields[0].selectAll()
+        else:
+            self.accept()
+
+    def _submit(self) -> None:
+        self.attempt(self._action)
