@@ -13,3 +13,11 @@ class LogError(InspectorError):
 
 class OverlayError(InspectorError):
     """An overlay picture cannot be saved."""
+
+
+class RecordError(InspectorError):
+    """A record, a lot, a filter or a verification is not as it must be. The log itself is sound."""
+
+
+class ExportError(InspectorError):
+    """An export or a report cannot be written."""

@@ -6,11 +6,36 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    with _draft(path, content) as draft:
+def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Only its owner may read a `private` file."""
+    with replacing(path, private=private) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Yields a hidden file to fill bit by bit, which takes the name `path` once the block has ended well."""
+    draft = _draft_name(path)
+    try:
+        draft.touch(0o600 if private else 0o666)
+        with synced_file(draft) as file:
+            yield file
         draft.replace(path)
+        sync_folder(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def synced_file(path: Path) -> Iterator[BinaryIO]:
+    """On the disk once the block has ended. A crash may leave half of it, so nothing may refer to it before."""
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def create_file(path: Path, content: bytes) -> None:
@@ -32,7 +57,7 @@ def create_folder(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.rename(path)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -41,12 +66,10 @@ def create_folder(path: Path) -> Iterator[Path]:
 def _draft(path: Path, content: bytes) -> Iterator[Path]:
     draft = _draft_name(path)
     try:
-        with draft.open("xb") as file:
+        with synced_file(draft) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
         yield draft
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -60,7 +83,7 @@ def is_draft(path: Path) -> bool:
     return path.name.startswith(".") and path.suffix == ".partial"
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network shares cannot sync a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -1,152 +1,125 @@
-"""The SQLite log of every inspection."""
+"""The log of every inspection. The modules beside this one search, verify and count its records."""
 
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
-from enum import StrEnum
+import json
 from pathlib import Path
 
-from pcb_inspector.inspection.values import Inspection
+from pcb_inspector.inspection.values import Call, Frame, Inspection, Pictures
 from pcb_inspector.paths import as_text, data_folder
+from pcb_inspector.store.database import Database, insert, stamp
 from pcb_inspector.store.errors import LogError
+from pcb_inspector.store.evidence import Packer, identity_of, save_evidence
+from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.store.records import SIZE_COLUMNS, Mode, box_columns
+from pcb_inspector.store.retention import Retention, Worth, prune_some, worth_of
+from pcb_inspector.store.schema import MIGRATIONS, SCHEMA_VERSION
+from pcb_inspector.store.search import clean
 
-LOCK_TIMEOUT_S = 10.0
-
-# Entry n takes the schema from version n to n + 1. Add entries; never edit one that was released.
-_MIGRATIONS = (
-    (
-        """CREATE TABLE inspections (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            time_utc TEXT NOT NULL,
-            mode TEXT NOT NULL CHECK (mode IN ('production', 'offline', 'demo')),
-            source TEXT NOT NULL,
-            working_folder TEXT NOT NULL,
-            recipe TEXT,
-            recipe_folder TEXT,
-            revision INTEGER,
-            golden TEXT,
-            threshold REAL NOT NULL,
-            score REAL,
-            verdict TEXT NOT NULL CHECK (verdict IN ('OK', 'NG', 'ERROR')),
-            reason TEXT,
-            elapsed_ms REAL NOT NULL
-        )""",
-        "CREATE INDEX inspections_by_time ON inspections (time_utc)",
-        """CREATE TABLE calls (
-            inspection_id INTEGER NOT NULL REFERENCES inspections (id),
-            number INTEGER NOT NULL,
-            kind TEXT NOT NULL,
-            score REAL NOT NULL,
-            x0 INTEGER NOT NULL, y0 INTEGER NOT NULL, x1 INTEGER NOT NULL, y1 INTEGER NOT NULL,
-            golden_x0 INTEGER NOT NULL, golden_y0 INTEGER NOT NULL,
-            golden_x1 INTEGER NOT NULL, golden_y1 INTEGER NOT NULL,
-            length_px REAL NOT NULL, width_px REAL NOT NULL, area_px REAL NOT NULL,
-            length_mm REAL, width_mm REAL, area_mm2 REAL,
-            PRIMARY KEY (inspection_id, number)
-        ) WITHOUT ROWID""",
-    ),
-)
-SCHEMA_VERSION = len(_MIGRATIONS)
-
-
-class Mode(StrEnum):
-    PRODUCTION = "production"
-    OFFLINE = "offline"  # files and arrays
-    DEMO = "demo"
+__all__ = ["SCHEMA_VERSION", "Log", "Mode", "log_path"]
 
 
 def log_path() -> Path:
     return data_folder() / "log.sqlite"
 
 
-class Log:
-    """Open, use and close it on one thread. Other threads and processes may have the same file open."""
+class Log(Database):
+    """Open, use and close it on one thread. With no `retention`, it removes no evidence."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path or log_path()
-        with self._explained("open"):
+    def __init__(self, path: Path | None = None, *, retention: Retention | None = None) -> None:
+        try:
             self._working_folder = as_text(Path.cwd())  # what a relative source is relative to
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path, timeout=LOCK_TIMEOUT_S, isolation_level=None)
-            try:
-                self._migrate()
-                self._make_durable()
-            except BaseException:
-                self.close()
-                raise
-
-    def close(self) -> None:
-        self._connection.close()
+        except OSError as error:
+            raise LogError(f"cannot open the log, as the working folder is gone: {error}") from error
+        super().__init__(path or log_path(), MIGRATIONS, "log")
+        self.identity = identity_of(self)
+        self.retention = retention
+        self._packer = Packer()
 
     def record(
-        self, inspection: Inspection, mode: Mode, *, recipe: Recipe | None = None, golden: Path | None = None
-    ) -> None:
-        """Returns once the inspection and its calls are on the disk; raises LogError otherwise."""
+        self,
+        inspection: Inspection,
+        mode: Mode,
+        *,
+        recipe: Recipe | None = None,
+        golden: Path | None = None,
+        model: Path | None = None,
+        frame: Frame | None = None,
+        lot: Lot | None = None,
+        publish: bool = False,
+    ) -> int:
+        """The record's id, once all of it is on the disk. Raises LogError otherwise, and then none of it is.
+
+        A `frame` is kept as evidence. With `publish`, the record also joins the outbox.
+        """
+        serial = clean(inspection.serial or (frame.serial if frame else None))
         row = {
-            "time_utc": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "mode": mode.value,
             "source": as_text(inspection.source),
             "working_folder": self._working_folder,
+            "serial": serial,
+            "lot": lot and clean(lot.name),
+            "operator": lot and clean(lot.operator),
             "recipe": recipe and recipe.name,
             "recipe_folder": recipe and as_text(recipe.folder),
             "revision": recipe and recipe.revision,
             "golden": golden and as_text(golden),
+            "model": model and as_text(model),
             "threshold": float(inspection.threshold),
             "score": _plain(inspection.score),
             "verdict": inspection.verdict.value,
             "reason": inspection.reason and as_text(inspection.reason),
             "elapsed_ms": float(inspection.elapsed_ms),
+            **_frame_columns(frame),
+            **_picture_columns(inspection.pictures),
         }
-        with self._explained("write to"), self._transaction():
-            insert = f"INSERT INTO inspections ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-            inspection_id = self._connection.execute(insert, tuple(row.values())).lastrowid
+        worth, packed = worth_of(inspection.verdict), None
+        unwanted = worth is Worth.ROUTINE and self.retention is not None and self.retention.ok_days == 0
+        if frame and frame.pixels is not None and not unwanted:
+            packed = self._packer.pack(frame, inspection.pictures)
+        if self.retention:
+            prune_some(self, self.retention)  # first, as the room may be needed
+        with self.writing() as connection:
+            # The time is taken under the lock, so that times and ids run in the same order.
+            row |= {"time_utc": stamp(), **self._attempt_columns(serial, recipe, mode)}
+            record_id = insert(connection, "inspections", row)
             for number, call in enumerate(inspection.calls, start=1):
-                corners = map(int, (*call.box, *call.golden_box))
-                sizes = (call.length_px, call.width_px, call.area_px, call.length_mm, call.width_mm, call.area_mm2)
-                values = (inspection_id, number, call.kind.value, float(call.score), *corners, *map(_plain, sizes))
-                self._connection.execute(f"INSERT INTO calls VALUES ({', '.join('?' * len(values))})", values)
+                insert(connection, "calls", {"inspection_id": record_id, "number": number, **_call_columns(call)})
+            if publish:
+                insert(connection, "outbox", {"inspection_id": record_id})
+            if packed:
+                save_evidence(self, connection, record_id, packed, worth)
+        return record_id
 
-    def _migrate(self) -> None:
-        with self._transaction():
-            version = self._connection.execute("PRAGMA user_version").fetchone()[0]
-            if version > SCHEMA_VERSION:
-                raise LogError(
-                    f"the log {self.path} has schema {version}, newer than this program's {SCHEMA_VERSION}: "
-                    "update PCB Inspector"
-                )
-            for number, statements in enumerate(_MIGRATIONS[version:], start=version + 1):
-                for statement in (*statements, f"PRAGMA user_version = {number}"):
-                    self._connection.execute(statement)
+    def has_seen(self, key: str) -> bool:
+        """Whether a frame with this key has a record."""
+        return bool(self.read("SELECT 1 FROM inspections WHERE file_key = ? LIMIT 1", [as_text(key)]))
 
-    def _make_durable(self) -> None:
-        self._connection.execute("PRAGMA synchronous = FULL")
-        # With a write-ahead log no reader can stall the line. SQLite does not wait for the lock that switching needs.
-        deadline = time.monotonic() + LOCK_TIMEOUT_S
-        while True:
-            try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+    def _attempt_columns(self, serial: str | None, recipe: Recipe | None, mode: Mode) -> dict[str, int]:
+        """A board's other side has the same serial but another recipe, and is no second attempt."""
+        query = """SELECT count(*), ifnull(max(verdict != 'ERROR'), 0) FROM inspections INDEXED BY inspections_by_serial
+            WHERE serial = ? AND recipe IS ? AND mode = ?"""
+        earlier, judged = self.read(query, [serial, recipe and recipe.name, mode.value])[0]
+        return {"attempt": earlier + 1, "judged_before": judged}
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        # `with connection` alone begins no transaction for a schema change; IMMEDIATE queues up with other writers.
-        self._connection.execute("BEGIN IMMEDIATE")
-        with self._connection:
-            yield
 
-    @contextmanager
-    def _explained(self, verb: str) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise LogError(f"cannot {verb} the log {self.path}: {error}") from error
+def _frame_columns(frame: Frame | None) -> dict[str, object]:
+    if frame is None:
+        return {}
+    height, width = (None, None) if frame.pixels is None else frame.pixels.shape[:2]
+    return {"file_key": frame.key and as_text(frame.key), "frame_width": width, "frame_height": height}
+
+
+def _picture_columns(pictures: Pictures | None) -> dict[str, object]:
+    if pictures is None:
+        return {}
+    height, width = pictures.golden.shape[:2]
+    to_frame = [[float(f"{number:.7g}") for number in line] for line in pictures.to_frame]
+    return {"golden_width": width, "golden_height": height, "to_frame": json.dumps(to_frame, separators=(",", ":"))}
+
+
+def _call_columns(call: Call) -> dict[str, object]:
+    sizes = {name: _plain(getattr(call, name)) for name in SIZE_COLUMNS}
+    return {"kind": call.kind.value, "score": float(call.score), **box_columns(call.box, call.golden_box), **sizes}
 
 
 def _plain(number: float | None) -> float | None:

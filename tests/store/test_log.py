@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from pcb_inspector.inspection.values import Inspection
-from pcb_inspector.store import log as log_module
+from pcb_inspector.store import database
 from pcb_inspector.store.errors import LogError
 from pcb_inspector.store.log import SCHEMA_VERSION, Log, Mode, log_path
 from pcb_inspector.store.recipes import save_taught
@@ -54,7 +54,7 @@ def test_a_record_is_whole_or_absent(log, ng):
 
 
 def test_a_locked_log_is_an_error_but_a_reader_is_no_hindrance(monkeypatch, ng):
-    monkeypatch.setattr(log_module, "LOCK_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(database, "LOCK_TIMEOUT_S", 0.05)
     with closing(Log()) as log, closing(sqlite3.connect(log_path(), isolation_level=None)) as other:
         other.executescript("BEGIN; SELECT * FROM inspections")
         log.record(ng, Mode.OFFLINE)
@@ -76,7 +76,8 @@ def test_a_newer_or_damaged_log_is_refused_and_left_alone():
 def test_processes_that_start_together_and_die_unclosed_lose_nothing():
     script = """
 import os, sys
-from pcb_inspector.store.log import Inspection, Log, Mode
+from pcb_inspector.inspection.values import Inspection
+from pcb_inspector.store.log import Log, Mode
 print(flush=True)
 sys.stdin.read()
 log = Log()

@@ -1,0 +1,102 @@
+"""An SQLite file: opening, migrating, reading and writing."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from pcb_inspector.store.errors import LogError
+
+LOCK_TIMEOUT_S = 10.0
+
+
+class Database:
+    """Open, use and close it on one thread. Other threads and processes may have the same file open."""
+
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]], noun: str) -> None:
+        """Migration n takes the schema from version n to n + 1. Messages call the file by its `noun`."""
+        self.path, self._migrations, self._noun = path, migrations, noun
+        with self.explained("open"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)
+            self._connection.row_factory = sqlite3.Row
+            try:
+                self._migrate()
+                self._make_durable()
+            except BaseException:
+                self.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def read(self, query: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
+        with self.explained("read"):
+            return self._connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, which is on the disk once the block has ended well. `read` sees it meanwhile."""
+        with self.explained("write to"):
+            # `with connection` alone begins no transaction for a schema change; IMMEDIATE queues up with other writers.
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield self._connection
+
+    @contextmanager
+    def explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise LogError(f"cannot {verb} the {self._noun} {self.path}: {error}") from error
+
+    def _version(self) -> int:
+        version: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._migrations):
+            raise LogError(
+                f"the {self._noun} {self.path} has schema {version}, newer than this program's {len(self._migrations)}: "
+                "update PCB Inspector"
+            )
+        return version
+
+    def _migrate(self) -> None:
+        if self._version() == len(self._migrations):
+            return
+        with self.writing() as connection:
+            version = self._version()  # another process may have been quicker
+            for number, statements in enumerate(self._migrations[version:], start=version + 1):
+                for statement in (*statements, f"PRAGMA user_version = {number}"):
+                    connection.execute(statement)
+
+    def _make_durable(self) -> None:
+        self._connection.execute("PRAGMA synchronous = FULL")
+        # With a write-ahead log no reader can stall the line. SQLite does not wait for the lock that switching needs.
+        deadline = time.monotonic() + LOCK_TIMEOUT_S
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+
+def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, object]) -> int:
+    """The new row's id."""
+    statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return connection.execute(statement, tuple(row.values())).lastrowid or 0
+
+
+def stamp(moment: datetime | None = None) -> str:
+    """A time, or else the present, as the log writes it. Such texts sort as their times do."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds")

@@ -1,0 +1,71 @@
+"""Which kinds of defect the selected records hold, and where on the board they fall."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcb_inspector.inspection.values import Kind
+from pcb_inspector.store.database import Database
+from pcb_inspector.store.records import Record
+from pcb_inspector.store.search import RecordFilter, read_record
+from pcb_inspector.store.statistics import Rate
+
+_ANSWERS = (True, "unverified", "missed", False)  # in the order of KindCount's fields
+
+
+@dataclass(frozen=True)
+class KindCount:
+    kind: Kind
+    share: Rate  # of all defects: real, unverified and missed ones
+    real: int
+    unverified: int
+    missed: int
+    false: int
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    recipe: str | None
+    counts: NDArray[Any]  # (rows, columns) defects, on a grid over the whole golden image
+    golden_size: tuple[int, int]
+    example: Record  # its golden image lies under the grid
+
+
+def pareto(log: Database, wanted: RecordFilter) -> list[KindCount]:
+    """By the kinds as people corrected them, the commonest first."""
+    rows, values = wanted.rows(of_note=True)
+    boards = f"(SELECT id AS board {rows}) CROSS JOIN"
+    query = f"""SELECT ifnull(corrected_kind, kind), ifnull(is_real, 'unverified'), count(*)
+        FROM {boards} calls ON inspection_id = board GROUP BY 1, 2
+        UNION ALL SELECT kind, 'missed', count(*) FROM {boards} missed_defects ON inspection_id = board GROUP BY 1"""
+    found: dict[str, Counter[object]] = defaultdict(Counter)
+    for kind, answer, count in log.read(query, values * 2):
+        found[kind][answer] = count
+    defects = {kind: answers.total() - answers[False] for kind, answers in found.items()}
+    return [
+        KindCount(Kind(kind), Rate(defects[kind], sum(defects.values())), *(found[kind][answer] for answer in _ANSWERS))
+        for kind in sorted(found, key=lambda kind: (-defects[kind], kind))
+    ]
+
+
+def defect_places(log: Database, wanted: RecordFilter, columns: int = 48) -> Places | None:
+    """Where all but the false calls fall. Places mean something on one product only: that of the latest defect."""
+    rows, values = wanted.rows(of_note=True)
+    faulty = "AND ifnull(human_verdict, verdict) = 'NG'"
+    latest = log.read(f"SELECT id {rows} {faulty} ORDER BY time_utc DESC, id DESC LIMIT 1", values)
+    if not latest:
+        return None
+    example = read_record(log, latest[0]["id"])
+    product, name = ("recipe", example.recipe) if example.recipe else ("golden", example.golden)
+    boards = f"(SELECT id AS board {rows} {faulty} AND {product} IS ?) CROSS JOIN"
+    centre = "SELECT (golden_x0 + golden_x1) / 2, (golden_y0 + golden_y1) / 2"
+    query = f"""{centre} FROM {boards} calls ON inspection_id = board WHERE is_real IS NOT 0
+        UNION ALL {centre} FROM {boards} missed_defects ON inspection_id = board"""
+    centres = np.array([tuple(row) for row in log.read(query, [*values, name] * 2)]).reshape(-1, 2)
+    width, height = example.golden_size or (int(edge) + 1 for edge in centres.max(0, initial=0))  # schema 1 kept none
+    grid = (max(1, round(columns * height / width)), columns)
+    found = np.histogram2d(centres[:, 1].clip(0, height), centres[:, 0].clip(0, width), grid, [(0, height), (0, width)])
+    return Places(example.recipe, found[0].astype(int), (width, height), example)

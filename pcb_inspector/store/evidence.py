@@ -1,0 +1,162 @@
+"""A record's pictures, as one ZIP file: the frame bit for bit, and enough of the rest to show it again."""
+
+import hashlib
+import io
+import json
+import sqlite3
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.defect_map import cells_of
+from pcb_inspector.inspection.values import Frame, Image, Pictures
+from pcb_inspector.store.database import Database, insert
+from pcb_inspector.store.errors import RecordError
+from pcb_inspector.store.files import sync_folder, synced_file
+from pcb_inspector.store.records import Record
+
+_MAP_STEPS = 1000  # for a score of 1
+_RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, and is not kept
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+_COPIED = (".jpg", ".jpeg", ".png", ".bmp")  # these decode much faster than a PNG is encoded
+_FILES_A_FOLDER = 1000
+
+
+@dataclass(frozen=True)
+class _Golden:
+    pixels: Image
+    jpeg: bytes
+    digest: str
+
+
+@dataclass(frozen=True)
+class Packed:
+    files: dict[str, bytes]
+    golden: _Golden | None
+
+
+class Packer:
+    """Does the slow part of keeping evidence, before the log is locked. A golden image is encoded only once."""
+
+    def __init__(self) -> None:
+        self._golden: _Golden | None = None
+
+    def pack(self, frame: Frame, pictures: Pictures | None) -> Packed:
+        assert frame.pixels is not None
+        suffix, content = _exact_copy(Path(frame.source), frame.pixels)
+        masked = [list(map(int, box)) for box in frame.masked]
+        files = {f"frame{suffix}": content, "masked.json": json.dumps(masked).encode()}
+        if pictures is None:
+            return Packed(files, None)
+        steps = np.clip(pictures.defect_map * _MAP_STEPS, 0, 0xFFFF).astype(np.uint16)
+        restored = io.BytesIO()
+        np.save(restored, cells_of(pictures.restored)[steps >= _RESTORED_FROM], allow_pickle=False)
+        files["board.jpg"] = _encoded(".jpg", pictures.board, _JPEG)
+        files["map.png"] = _encoded(".png", steps)
+        files["restored.npy"] = restored.getvalue()
+        if self._golden is None or self._golden.pixels is not pictures.golden:
+            jpeg = _encoded(".jpg", pictures.golden, _JPEG)
+            self._golden = _Golden(pictures.golden, jpeg, hashlib.sha256(jpeg).hexdigest()[:32])
+        return Packed(files, self._golden)
+
+
+def identity_of(log: Database) -> str:
+    """A random name, given to the log when it was made."""
+    return str(log.read("SELECT identity FROM about")[0][0])
+
+
+def evidence_path(log: Database, record_id: int) -> Path:
+    """Under the log's identity, so that a log started anew leaves the old one's evidence alone."""
+    return log.path.parent / "evidence" / identity_of(log) / f"{record_id // _FILES_A_FOLDER:05}" / f"{record_id}.zip"
+
+
+def save_evidence(log: Database, connection: sqlite3.Connection, record_id: int, packed: Packed, worth: int) -> None:
+    """Call it inside the record's transaction. If that fails, the next record gets the same id and the same file."""
+    path = evidence_path(log, record_id)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with synced_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, content in packed.files.items():
+            archive.writestr(name, content)
+    sync_folder(path.parent)
+    golden = packed.golden
+    if golden and not log.read("SELECT 1 FROM goldens WHERE digest = ?", [golden.digest]):
+        insert(connection, "goldens", {"digest": golden.digest, "jpeg": golden.jpeg})
+    row = {"inspection_id": record_id, "bytes": path.stat().st_size, "worth": worth, "golden": golden and golden.digest}
+    insert(connection, "evidence", row)
+
+
+def read_frame(log: Database, record: Record) -> Frame | None:
+    """The very pixels that were inspected; None when they are not kept."""
+    file, notes = read_frame_file(log, record), _unpack(log, record, "masked")
+    if not file or not notes:
+        return None
+    masked = tuple(tuple(box) for box in json.loads(notes["masked.json"]))
+    return Frame(record.source, _decoded(file[1]), serial=record.serial, masked=masked)
+
+
+def read_frame_file(log: Database, record: Record) -> tuple[str, bytes] | None:
+    """The frame as an image file: its name's ending, and its content."""
+    for name, content in _unpack(log, record, "frame").items():
+        return Path(name).suffix, content
+    return None
+
+
+def read_pictures(log: Database, record: Record) -> Pictures | None:
+    """Good for showing, not for judging again. None for a board that was not inspected, or when they are not kept."""
+    files, golden = _unpack(log, record, "board", "map", "restored"), read_golden(log, record)
+    if not files or golden is None:
+        return None
+    board, steps = _decoded(files["board.jpg"]), _decoded(files["map.png"], cv2.IMREAD_UNCHANGED)
+    restored = board.copy()
+    cells_of(restored)[steps >= _RESTORED_FROM] = np.load(io.BytesIO(files["restored.npy"]), allow_pickle=False)
+    to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record.id])[0][0])
+    return Pictures(board, golden, restored, steps.astype(np.float32) / _MAP_STEPS, np.array(to_frame))
+
+
+def read_golden(log: Database, record: Record) -> Image | None:
+    """It outlasts the recipe, but not the evidence."""
+    rows = log.read("SELECT jpeg FROM evidence JOIN goldens ON golden = digest WHERE inspection_id = ?", [record.id])
+    return _decoded(rows[0]["jpeg"]) if rows else None
+
+
+def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
+    if not record.has_evidence:
+        return {}
+    path = evidence_path(log, record.id)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist() if Path(name).stem in stems}
+    except FileNotFoundError:
+        return {}
+    except (OSError, EOFError, zipfile.BadZipFile) as error:
+        raise RecordError(f"the evidence of record {record.id} in {path} cannot be read: {error}") from error
+
+
+def _exact_copy(source: Path, pixels: Image) -> tuple[str, bytes]:
+    """The source file, which is small and needs no encoding, if it still holds these very pixels; else a PNG."""
+    with suppress(OSError, ValueError, RecordError, cv2.error):
+        if source.suffix.lower() in _COPIED and source.is_file():
+            content = source.read_bytes()
+            if _same(_decoded(content), pixels):
+                return source.suffix.lower(), content
+    blue, green, red = cv2.split(pixels)
+    return ".png", _encoded(".png", green if _same(blue, green) and _same(green, red) else pixels)
+
+
+def _same(first: Image, second: Image) -> bool:
+    return first.shape == second.shape and cv2.norm(first, second, cv2.NORM_INF) == 0
+
+
+def _encoded(suffix: str, pixels: Image, options: tuple[int, ...] = ()) -> bytes:
+    return cv2.imencode(suffix, pixels, options)[1].tobytes()
+
+
+def _decoded(content: bytes, flags: int = cv2.IMREAD_COLOR) -> Image:
+    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    if pixels is None:
+        raise RecordError("a picture of the evidence is damaged")
+    return pixels
