@@ -18,6 +18,7 @@ from pcb_inspector.sources.camera.finding import list_cameras
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.camera.values import Transport, Trigger
 from pcb_inspector.store.files import create_file
+from pcb_inspector.store.settings import load_settings
 
 _FRAME_NAME = re.compile(r"frame_(\d+)\.png", re.IGNORECASE)
 
@@ -54,7 +55,7 @@ def run_capture(options: Namespace) -> int:
 
 
 def producers_of(options: Namespace) -> list[Path]:
-    return list(options.producer)
+    return [*options.producer, *load_settings().station.producers]
 
 
 def _settings(recipe: str | None) -> CameraSettings:

@@ -52,6 +52,8 @@ class GenTLDriver:
         self._pixel_format = ""
         self._incomplete = False
         self._answered_at = time.monotonic()
+        if "Off" in self.choices("GenDCStreamingMode"):  # plain pictures, not containers of them
+            self.write("GenDCStreamingMode", "Off")
         acquirer.num_buffers = max(BUFFERS, acquirer.min_num_buffers)
         # harvesters drops an incomplete buffer, and otherwise says only that nothing came.
         acquirer.add_callback(acquirer.Events.INCOMPLETE_BUFFER, self)
@@ -151,6 +153,8 @@ def _loaded(producer: Path) -> Iterator[Any]:
 
 
 def _load(producer: Path) -> Any:
+    if not producer.is_file():
+        raise CameraError(f"no such GenTL producer: {producer}")
     harvester = Harvester(logger=_quiet)
     harvester.add_file(str(producer))
     harvester.update()

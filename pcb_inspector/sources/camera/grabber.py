@@ -133,11 +133,11 @@ class Grabber(threading.Thread):
 
     def _take_live(self, connection: Connection) -> None:
         self._live_due_at = time.monotonic() + _LIVE_EVERY_S
-        picture = connection.take(self._alive).picture
-        if picture is None:
-            return
-        self._latest = picture
-        if self._trigger is Trigger.AUTO:
+        grab = connection.take(self._alive)
+        self._latest = picture = grab.picture
+        # No trigger's frame tells of this failure, yet with it no board is noticed.
+        self._state = replace(self._state, warning=connection.warning if picture else f"no live picture: {grab.fault}")
+        if picture and self._trigger is Trigger.AUTO:
             with suppress(FrameError):  # a damaged live picture is no board's
                 arrived = self._arrivals.is_new_board(picture.to_bgr(), time.monotonic())
                 if arrived and (shot := self._shots.add(begun=True)):

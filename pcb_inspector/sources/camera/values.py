@@ -51,7 +51,7 @@ class Controls:
 class CameraState:
     connected: bool = False
     fault: str | None = None  # why it is not connected; None before it is opened and after it is closed
-    warning: str | None = None  # a setting that the camera could not take
+    warning: str | None = None  # a setting that the camera could not take, or why live pictures fail
     triggers: int = 0
     missed: int = 0  # triggers for which no picture was taken or kept
     failed: int = 0  # triggers whose picture was damaged, or never came

@@ -1,0 +1,1 @@
+"""Choosing a camera and looking through it. Several workspaces embed these."""
