@@ -6,17 +6,34 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pcb_inspector.api import inspect, teach
     from pcb_inspector.errors import InspectorError
-    from pcb_inspector.inspection.values import Call, Inspection, Verdict
+    from pcb_inspector.inspection.values import Area, Call, CameraSettings, Inspection, Verdict
     from pcb_inspector.store.recipes import Recipe, load_recipe, revise
+    from pcb_inspector.teaching.markup import Markup
 
 __version__ = "0.1.0"
-__all__ = ["Call", "Inspection", "InspectorError", "Recipe", "Verdict", "inspect", "load_recipe", "revise", "teach"]
+__all__ = [
+    "Area",
+    "Call",
+    "CameraSettings",
+    "Inspection",
+    "InspectorError",
+    "Markup",
+    "Recipe",
+    "Verdict",
+    "inspect",
+    "load_recipe",
+    "revise",
+    "teach",
+]
 
 # Imported on first use, so that `pcb-inspector --help` loads neither numpy nor a network runtime.
 _HOMES = {
+    "Area": "inspection.values",
     "Call": "inspection.values",
+    "CameraSettings": "inspection.values",
     "Inspection": "inspection.values",
     "InspectorError": "errors",
+    "Markup": "teaching.markup",
     "Recipe": "store.recipes",
     "Verdict": "inspection.values",
     "inspect": "api",

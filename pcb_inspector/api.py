@@ -10,16 +10,17 @@ import numpy as np
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import FrameError, InspectorError
-from pcb_inspector.inspection.values import Frame, Image, Inspection
+from pcb_inspector.inspection.values import CameraSettings, Frame, Image, Inspection
 from pcb_inspector.line.identity import identified
 from pcb_inspector.sources.decode import to_bgr8
 from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.sources.source import SourceError
 from pcb_inspector.station import ModelAlone, Standard, Station, Untaught
-from pcb_inspector.store.recipes import Recipe, check_target, load_recipe, save_taught
-from pcb_inspector.store.revisions import check_scale
+from pcb_inspector.store.lots import Lot
+from pcb_inspector.store.recipes import Recipe, load_recipe
 from pcb_inspector.store.settings import load_settings
+from pcb_inspector.teaching.markup import Markup
 from pcb_inspector.teaching.report import Progress
 
 Board = str | Path | Image  # a file, a folder, or grey, BGR or BGRA pixels of 8 or 16 bits
@@ -30,17 +31,32 @@ def teach(
     recipe: str | Path,
     *,
     quick: bool = False,
+    model: str | Path | None = None,
+    markup: Markup | None = None,
     mm_per_px: float | None = None,
+    camera: CameraSettings | None = None,
+    who: str | None = None,
+    why: str = "",
     device: Device = "auto",
     progress: Progress = lambda stage, share: None,
 ) -> Recipe:
     """Teaches from good boards and saves the recipe under this name or in this folder."""
-    from pcb_inspector.teaching.teach import teach as learn  # not at the top: inspecting should start quickly
+    from pcb_inspector.autoencoder.trained import read_model  # not at the top: inspecting should start quickly
+    from pcb_inspector.teaching.order import Order, teach_recipe
 
-    check_scale(mm_per_px)
-    folder = check_target(recipe)
-    frames = identified(_frames(boards), load_settings().codes)
-    return save_taught(folder, learn(frames, quick=quick, device=device, progress=progress), mm_per_px)
+    onnx = None if model is None else read_model(model).onnx
+    order = Order(
+        recipe,
+        quick=quick,
+        model=onnx,
+        markup=markup,
+        mm_per_px=mm_per_px,
+        camera=camera,
+        who=who,
+        why=why,
+        device=device,
+    )
+    return teach_recipe(identified(_frames(boards), load_settings().codes), order, progress)
 
 
 def inspect(
@@ -51,10 +67,13 @@ def inspect(
     model: str | Path | None = None,
     threshold: float | None = None,
     mm_per_px: float | None = None,
+    lot: str = "",
+    operator: str = "",
     device: Device = "auto",
 ) -> Generator[Inspection, None, None]:
     """Yields each board's inspection once it is in the log. Nothing happens until the first is asked for."""
-    with Station(choose_recipe(recipe, golden, threshold, mm_per_px, model), device=device) as station:
+    standard = choose_recipe(recipe, golden, threshold, mm_per_px, model)
+    with Station(standard, device=device, lot=Lot(lot, operator)) as station:
         yield from station.run(_frames(boards))
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, Self
 
-from pcb_inspector.autoencoder.runtime import Device, open_inspector
+from pcb_inspector.autoencoder.runtime import Device, open_inspector, open_model_inspector
 from pcb_inspector.errors import DeviceError, FrameError
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
-from pcb_inspector.line.identity import identified
+from pcb_inspector.line.identity import codes_in, identified
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.store.log import Log, Mode
+from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.revisions import check_scale, check_threshold
 from pcb_inspector.store.settings import load_settings
@@ -54,7 +55,7 @@ class Station:
     """Inspects and records. Create, use and close it on one thread."""
 
     def __init__(
-        self, recipe: Standard, *, mode: Mode = Mode.OFFLINE, device: Device = "auto", lot: int | None = None
+        self, recipe: Standard, *, mode: Mode = Mode.OFFLINE, device: Device = "auto", lot: Lot | None = None
     ) -> None:
         self.settings = load_settings()
         self.lot = lot
@@ -64,7 +65,7 @@ class Station:
         self._inspector: _Judge | None = None
         self._inspectors_golden: Path | None = None
         self.use(recipe)
-        self.log = Log()
+        self.log = Log(retention=self.settings.evidence)
 
     def __enter__(self) -> Self:
         return self
@@ -86,8 +87,6 @@ class Station:
         if isinstance(recipe, Untaught):
             self._inspector = None
         elif isinstance(recipe, ModelAlone):
-            from pcb_inspector.autoencoder.runtime import open_model_inspector
-
             self._inspector = open_model_inspector(recipe.path, mm_per_px=recipe.mm_per_px, device=self._device)
         elif not self._inspector_suits(recipe):
             self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
@@ -101,10 +100,17 @@ class Station:
     def inspect(self, frame: Frame) -> Inspection:
         """One step of `run`, for a frame whose codes have been read."""
         inspection, golden = self._judge(frame)
-        inspection = replace(inspection, serial=frame.serial)
-        recipe = self._recipe if isinstance(self._recipe, Recipe) else None
-        self.log.record(inspection, self._mode, recipe=recipe, golden=golden)
-        return inspection
+        record_id = self.log.record(
+            inspection,
+            self._mode,
+            recipe=self._recipe if isinstance(self._recipe, Recipe) else None,
+            golden=golden,
+            model=self._recipe.path if isinstance(self._recipe, ModelAlone) else None,
+            frame=frame,
+            lot=self.lot,
+            publish=self._mode is Mode.PRODUCTION and self.settings.mes.enabled,
+        )
+        return replace(inspection, serial=frame.serial, record_id=record_id)
 
     def _inspector_suits(self, recipe: Recipe) -> bool:
         old = self._recipe
@@ -137,7 +143,8 @@ class Station:
         if golden == self._inspectors_golden:
             return
         try:
-            reference = untaught_reference(read_image(golden))
+            pixels = read_image(golden)
+            reference = untaught_reference(pixels, [code.box for code in codes_in(pixels, self.settings.codes)])
             self._inspector = open_inspector(reference, mm_per_px=self._recipe.mm_per_px, device=self._device)
         except FrameError as error:
             raise FrameError(f"the golden image {golden} is unusable: {error}") from error

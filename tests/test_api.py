@@ -5,6 +5,8 @@ import pytest
 import pcb_inspector
 from pcb_inspector import InspectorError, Verdict
 from pcb_inspector.demo import DEMO_BOARDS, SHIPPED_RECIPE, demo_recipe
+from pcb_inspector.store.log import Log
+from pcb_inspector.store.search import read_record
 
 
 def test_every_exported_name_resolves():
@@ -43,8 +45,27 @@ def test_no_boards_is_an_error_not_an_empty_pass(product):
         next(pcb_inspector.inspect([], recipe=product.recipe))
 
 
-def test_either_a_recipe_or_a_golden_image_is_needed(product):
-    for choice in ({}, {"recipe": product.recipe, "golden": product.golden}):
+def test_teaching_keeps_what_it_is_told_and_inspecting_names_its_records(product):
+    camera, markup = pcb_inspector.CameraSettings(gain_db=2), pcb_inspector.Markup(min_size_px=3)
+    recipe = pcb_inspector.teach(
+        product.golden, "board", quick=True, markup=markup, camera=camera, who="Shift A", why="new"
+    )
+    assert (recipe.camera, recipe.reference.min_size_px, recipe.who, recipe.why) == (camera, 3, "Shift A", "new")
+    (board,) = pcb_inspector.inspect(product.golden, recipe=recipe, lot="L-17", operator="Shift B")
+    with Log() as log:
+        record = read_record(log, board.record_id)
+    assert (record.lot, record.operator, record.has_evidence) == ("L-17", "Shift B", True)
+
+
+def test_a_file_that_is_no_model_is_refused_for_teaching_and_inspecting(product):
+    with pytest.raises(InspectorError, match="cannot use the model"):
+        pcb_inspector.teach(product.golden, "board", quick=True, model=product.golden)
+    with pytest.raises(InspectorError, match="cannot use the model"):
+        next(pcb_inspector.inspect(product.good, model=product.golden))
+
+
+def test_one_of_a_recipe_a_golden_image_and_a_model_is_needed(product):
+    for choice in ({}, {"recipe": product.recipe, "golden": product.golden}, {"recipe": product.recipe, "model": "a"}):
         with pytest.raises(InspectorError, match="either"):
             next(pcb_inspector.inspect(product.good, **choice))
 

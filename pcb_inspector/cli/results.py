@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pcb_inspector.cli.terminal import counted, escaped, say
 from pcb_inspector.inspection.values import Call, Inspection
+from pcb_inspector.line.message import call_fields
 from pcb_inspector.paths import as_text
 
 CALLS_LISTED = 10  # for a reader; the JSON line and the log hold them all
 
 
-def print_json(inspection: Inspection, overlay: Path | None) -> None:
+def print_json(inspection: Inspection, overlay: Path | None, *, in_production: bool) -> None:
     fields: dict[str, object] = {"image": inspection.source, "verdict": inspection.verdict}
     if inspection.score is None:
         fields["reason"] = inspection.reason
@@ -20,8 +21,12 @@ def print_json(inspection: Inspection, overlay: Path | None) -> None:
             "score": float(inspection.score),  # not rounded, or an OK board could show the threshold's own value
             "threshold": inspection.threshold,
             "elapsed_ms": round(inspection.elapsed_ms, 1),
-            "defects": [_call_fields(call) for call in inspection.calls],
+            "defects": [call_fields(call) for call in inspection.calls],
         }
+    if in_production:
+        fields["record_id"] = inspection.record_id
+    if inspection.serial:
+        fields["serial"] = inspection.serial
     if overlay:
         fields["overlay"] = as_text(overlay)
     # As bytes, so that it is UTF-8 whatever the console's encoding.
@@ -32,17 +37,12 @@ def print_json(inspection: Inspection, overlay: Path | None) -> None:
 def print_text(inspection: Inspection) -> None:
     calls = inspection.calls
     outcome = inspection.reason if inspection.score is None else f"score {inspection.score:.2f}"
-    say(f"{inspection.verdict:<5}  {inspection.source}: {outcome}")
+    serial = f" ({inspection.serial})" if inspection.serial else ""
+    say(f"{inspection.verdict:<5}  {inspection.source}{serial}: {outcome}")
     for number, call in enumerate(calls[:CALLS_LISTED], start=1):
         say(f"{number:9}. {_describe(call)}")
     if len(calls) > CALLS_LISTED:
         say(f"{'':8}and {counted(len(calls) - CALLS_LISTED, 'weaker call')}")
-
-
-def _call_fields(call: Call) -> dict[str, object]:
-    names = ("length_px", "width_px", "area_px", "length_mm", "width_mm", "area_mm2")
-    sizes = {name: round(float(size), 6) for name in names if (size := getattr(call, name)) is not None}
-    return {"box": [int(edge) for edge in call.box], "score": float(call.score), "kind": call.kind, **sizes}
 
 
 def _describe(call: Call) -> str:

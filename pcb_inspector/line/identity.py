@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from pcb_inspector.inspection.values import Frame
+from pcb_inspector.inspection.values import Frame, Image
 from pcb_inspector.line.codes import Code, read_codes
 from pcb_inspector.store.settings import CodeSettings
 
 
-def codes_on(frame: Frame, settings: CodeSettings) -> list[Code]:
-    return read_codes(frame.pixels) if settings.enabled and frame.pixels is not None else []
+def codes_in(pixels: Image | None, settings: CodeSettings) -> list[Code]:
+    return read_codes(pixels) if settings.enabled and pixels is not None else []
 
 
 def identified(frames: Iterable[Frame], settings: CodeSettings) -> Iterator[Frame]:
-    return (with_codes(frame, codes_on(frame, settings), settings) for frame in frames)
+    return (with_codes(frame, codes_in(frame.pixels, settings), settings) for frame in frames)
 
 
 def with_codes(frame: Frame, codes: Sequence[Code], settings: CodeSettings) -> Frame:

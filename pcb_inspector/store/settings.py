@@ -2,23 +2,46 @@
 
 import configparser
 import io
+import os
 import platform
 import re
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import data_folder
+from pcb_inspector.store.alarms import AlarmLimits
+from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import replace_file
+from pcb_inspector.store.retention import Retention
 
 LARGEST_FILE_BYTES = 1_000_000
 
 
 class SettingsError(InspectorError):
-    """The settings cannot be read or saved, or one of them is out of range."""
+    """The settings cannot be read or saved."""
+
+
+class RefusedValue(SettingsError):
+    """One setting is out of range. It has no name when the fault lies in how several go together."""
+
+    def __init__(self, section: str, name: str, cause: str) -> None:
+        super().__init__(f"{f'[{section}] {name}'.strip()}: {cause}")
+        self.section, self.name, self.cause = section, name, cause
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -117,23 +140,12 @@ class CodeSettings(_Section, frozen=True):
     recipes: Annotated[tuple[RecipeRule, ...], BeforeValidator(_lines)] = ()
 
 
-class EvidenceSettings(_Section, frozen=True):
-    budget_gb: float = Field(20.0, gt=0, le=1e6)
-    keep_days: int = Field(365, ge=1, le=36500)
-
-
-class AlarmSettings(_Section, frozen=True):
-    """A limit of 0 switches its alarm off."""
-
-    ng_in_a_row: int = Field(3, ge=0, le=1000)
-    same_place: int = Field(3, ge=0, le=1000)
-    among_last: int = Field(10, ge=1, le=1000)  # the boards that `same_place` looks back on
-
-    @model_validator(mode="after")
-    def _reachable(self) -> Self:
-        if self.same_place > self.among_last:
-            raise ValueError(f"a defect cannot repeat on {self.same_place} of the last {self.among_last} boards")
-        return self
+def _as_value_error(value: object, build: ValidatorFunctionWrapHandler) -> object:
+    """For the sections that are the log's own values, which check themselves."""
+    try:
+        return build(value)
+    except RecordError as error:
+        raise ValueError(error) from None
 
 
 class Settings(_Section, frozen=True):
@@ -141,8 +153,8 @@ class Settings(_Section, frozen=True):
     plc: PlcSettings = PlcSettings()
     mes: MesSettings = MesSettings()
     codes: CodeSettings = CodeSettings()
-    evidence: EvidenceSettings = EvidenceSettings()
-    alarms: AlarmSettings = AlarmSettings()
+    evidence: Annotated[Retention, WrapValidator(_as_value_error)] = Retention()
+    alarms: Annotated[AlarmLimits, WrapValidator(_as_value_error)] = AlarmLimits()
 
 
 def settings_path() -> Path:
@@ -157,7 +169,10 @@ def load_settings() -> Settings:
             content = file.read(LARGEST_FILE_BYTES + 1)
         if len(content) > LARGEST_FILE_BYTES:
             raise SettingsError("the file is larger than 1 MB")
-        return settings_from(_parse(content.decode("utf-8-sig")))
+        settings = settings_from(_parse(content.decode("utf-8-sig")))
+        if settings.mes.password:
+            _keep_private(path)
+        return settings
     except FileNotFoundError:
         return Settings()
     except OSError as error:
@@ -177,27 +192,46 @@ def settings_from(sections: Mapping[str, Mapping[str, Any]]) -> Settings:
         return Settings.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        section, *name = map(str, first["loc"][:2])
-        cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
-            known = dict(getattr(Settings(), section) if name else Settings())
+        section, name = map(str, (*first["loc"], "")[:2])
+        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            known = vars(getattr(Settings(), section) if name else Settings())
             cause = f"the name is unknown; there are {', '.join(known)}"
-        raise SettingsError(f"{' '.join([f'[{section}]', *name])}: {cause}") from None
+        raise RefusedValue(section, name, cause) from None
 
 
 def save_settings(settings: Settings) -> None:
     """Only the owner may read the file, since it may hold a password."""
     parser, text = _parser(), io.StringIO()
-    parser.read_dict({section: {name: _typed(value) for name, value in values} for section, values in settings})
+    for section, values in settings:
+        parser[section] = {name: as_typed(value) for name, value in vars(values).items()}
     parser.write(text)
     if settings_from(_parse(text.getvalue())) != settings:
         raise SettingsError("a setting cannot begin or end with a space, nor a line of a list begin with # or ;")
     path = settings_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _keep_if_unusable(path)
         replace_file(path, text.getvalue().encode(), private=True)
     except OSError as error:
         raise SettingsError(f"cannot save the settings {path}: {error.strerror}") from error
+
+
+def _keep_private(path: Path) -> None:
+    """An editor leaves a new file open to every user of the computer."""
+    if os.name == "posix" and path.stat().st_mode & stat.S_IROTH:
+        try:
+            path.chmod(stat.S_IRUSR | stat.S_IWUSR)
+        except OSError as error:
+            raise SettingsError("it holds a password, and every user may read it: use chmod o-r") from error
+
+
+def _keep_if_unusable(path: Path) -> None:
+    """One slip of the pen must not cost everything else that the file says."""
+    try:
+        load_settings()
+    except SettingsError:
+        replace_file(path.with_suffix(".unusable.ini"), path.read_bytes(), private=True)
 
 
 def _parser() -> configparser.ConfigParser:
@@ -221,7 +255,8 @@ def _parse(text: str) -> dict[str, dict[str, str]]:
     return sections
 
 
-def _typed(value: object) -> str:
+def as_typed(value: object) -> str:
+    """One setting as it stands in the file."""
     match value:
         case None:
             return ""

@@ -1,0 +1,164 @@
+"""A station on the line: the one place that joins a live source, codes, the Station, the PLC and the MES."""
+
+import threading
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from pcb_inspector.inspection.values import Frame, Inspection
+from pcb_inspector.line.handshake import Handshake
+from pcb_inspector.line.identity import codes_in, recipe_for, with_codes
+from pcb_inspector.line.values import LineError, Link
+from pcb_inspector.sources.camera.source import CameraSource
+from pcb_inspector.sources.camera.values import Trigger
+from pcb_inspector.sources.watched import WatchedFolder
+from pcb_inspector.station import Standard, Station
+from pcb_inspector.store.errors import RecipeError
+from pcb_inspector.store.recipes import Recipe, load_recipe, resolve_recipe
+
+if TYPE_CHECKING:
+    from pcb_inspector.line.mes import MesSender
+    from pcb_inspector.line.plc import PlcServer
+
+__all__ = ["LineState", "Link", "Production"]
+
+
+@dataclass(frozen=True)
+class LineState:
+    source: Link
+    plc: Link | None = None  # None when it is switched off
+    mes: Link | None = None
+    waiting: int = 0  # records that the MES has yet to get
+
+
+class Production:
+    """Enter, run and leave it on the station's thread. Any thread may call the other methods, and none blocks."""
+
+    def __init__(self, station: Station, source: CameraSource | WatchedFolder) -> None:
+        self._station, self._source, self._settings = station, source, station.settings
+        self._camera = source if isinstance(source, CameraSource) else None
+        self._recipe = station.recipe  # for the boards whose codes select no other
+        self._handshake = Handshake(self._picture_for_plc, self._is_ready)
+        self._plc: PlcServer | None = None
+        self._mes: MesSender | None = None
+        self._scanned: dict[int, str] = {}  # by the number of the frame
+        self._frames_taken = 0
+        self._stopped = threading.Event()
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        if self._settings.plc.enabled and not self._camera:
+            raise LineError(
+                "a watched folder cannot answer the PLC, since nothing ties a file to the board that was asked about: "
+                "use a camera, or switch the PLC off in the settings"
+            )
+        with ExitStack() as opening:
+            if self._camera:
+                self._set_camera_for(self._recipe)
+                opening.enter_context(self._camera)
+            if self._settings.mes.enabled:
+                from pcb_inspector.line.mes import MesSender  # these two libraries load only where they are used
+
+                self._mes = MesSender(self._settings)
+                opening.enter_context(self._mes.sending())
+            if self._settings.plc.enabled:
+                from pcb_inspector.line.plc import PlcServer
+
+                self._plc = PlcServer(self._settings.plc, self._handshake)
+                opening.enter_context(self._plc.serving())
+            opening.callback(self.stop)
+            self._open = opening.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+        self._count_outbox()
+
+    def run(self) -> Generator[tuple[Frame, Inspection], None, None]:
+        """Yields each board once it is in the log and the PLC has its verdict. Waits for boards until `stop`."""
+        with closing(self._source.frames()) as frames:
+            for number, taken in enumerate(frames, start=1):
+                self._frames_taken = number
+                scanned = self._scanned.pop(number, None)
+                frame = self._prepare_for(replace(taken, serial=taken.serial or scanned))
+                inspection = self._station.inspect(frame)
+                self._handshake.answer(number, inspection)
+                self._count_outbox()
+                yield frame, inspection
+
+    def trigger(self, serial: str | None = None) -> None:
+        """Takes a picture now. A watched folder has none to take, and keeps the serial number for its next file."""
+        if self._camera:
+            self._camera.trigger((serial or "").strip() or None)
+        elif serial:
+            self.scan(serial)
+
+    def scan(self, serial: str) -> None:
+        """Names the board of the next picture, however that is triggered. A later scan corrects an earlier one."""
+        if serial := serial.strip():
+            self._scanned[self._next_frame_number()] = serial
+
+    def use(self, recipe: Recipe) -> None:
+        """Judges by this from the next board on."""
+        self._recipe = recipe
+        self._set_camera_for(recipe)
+
+    def stop(self) -> None:
+        """`run` ends once the boards that were already triggered are recorded."""
+        self._stopped.set()
+        self._source.stop()
+
+    @property
+    def state(self) -> LineState:
+        if isinstance(self._source, CameraSource):
+            camera = self._source.state
+            source = Link(camera.connected, camera.fault)
+        else:
+            source = Link(not self._source.fault, self._source.fault)
+        plc, mes = self._plc, self._mes
+        return LineState(source, plc.link if plc else None, mes.link if mes else None, mes.waiting if mes else 0)
+
+    def _prepare_for(self, frame: Frame) -> Frame:
+        """Identifies the board, and gives the station the recipe for it."""
+        settings = self._settings.codes
+        codes = codes_in(frame.pixels, settings)
+        texts = [*filter(None, [frame.serial]), *(code.text for code in codes)]
+        frame = with_codes(frame, codes, settings)
+        if settings.serial_required and not frame.serial:
+            frame = replace(frame, fault=frame.fault or "the board has no serial number: none was scanned or read")
+        try:
+            recipe = self._selected(recipe_for(texts, settings))
+        except RecipeError as error:
+            return replace(frame, fault=frame.fault or f"the recipe that the board's code selects is unusable: {error}")
+        if recipe is not self._station.recipe:
+            self._station.use(recipe)
+            self._set_camera_for(recipe)
+        return frame
+
+    def _selected(self, name: str | None) -> Standard:
+        if name is None:
+            return self._recipe
+        folder = resolve_recipe(name)
+        at_hand = (each for each in (self._recipe, self._station.recipe) if isinstance(each, Recipe))
+        return next((recipe for recipe in at_hand if recipe.folder == folder), None) or load_recipe(folder)
+
+    def _set_camera_for(self, recipe: Standard) -> None:
+        if self._camera and isinstance(recipe, Recipe) and recipe.camera != self._camera.settings:
+            self._camera.apply(recipe.camera)
+
+    def _count_outbox(self) -> None:
+        if self._mes:
+            self._mes.recount(self._station.log)
+
+    def _next_frame_number(self) -> int:
+        return (self._camera.state.triggers if self._camera else self._frames_taken) + 1
+
+    def _is_ready(self) -> bool:
+        return self.state.source.up and not self._stopped.is_set()
+
+    def _picture_for_plc(self) -> int | None:
+        assert self._camera is not None
+        if self._camera.triggered_by is not Trigger.HARDWARE:
+            return self._camera.trigger()
+        return self._next_frame_number() if self._is_ready() else None  # the PLC's pulse follows
