@@ -7,12 +7,11 @@ from itertools import islice
 
 import numpy as np
 
-from pcb_inspector.autoencoder.runtime import Autoencoder, Namer, shipped_model
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT, Autoencoder, Namer, shipped_model
 from pcb_inspector.inspection.calls import find_marks
 from pcb_inspector.inspection.defect_map import evidence_map
 from pcb_inspector.inspection.values import Kind
 from pcb_inspector.synthetic.pairs import PAIR_PX, drawn_pairs
-from pcb_inspector.teaching.untaught import BASE_LIMIT
 
 PAIRS = 1000
 SEED = 7

@@ -12,6 +12,8 @@ from pcb_inspector.store.recipes import save_taught
 from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.teaching.teach import teach
 
+pytest_plugins = ["tests.emulator"]
+
 
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path_factory, monkeypatch):

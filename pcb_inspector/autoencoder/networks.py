@@ -72,23 +72,51 @@ class Namer(nn.Sequential):
         )
 
 
-class PaperAutoencoder(nn.Module):
-    """Table 2 of Kim et al. (2021), the yardstick for speed. They name no output activation; ours is a sigmoid."""
+class UnguidedCompactAutoencoder(nn.Module):
+    """The compact design for a board alone. With no golden image to lean on, it is wider and sees further.
+
+    It gives the restored BGR pixels, board + gate x (clean - board), and then the gate's log-odds.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        widths = [(3, 64, 5), (64, 64, 5), (64, 128, 3), (128, 128, 3)]
-        self.encoder = nn.ModuleList(Layer(*width) for width in widths)
+        self.fine = nn.Sequential(Layer(3, 48, CELL_PX + 2, CELL_PX), Layer(48, 32, 1), Layer(32, 32))
+        self.middle = nn.Sequential(Layer(32, 64, stride=2), Layer(64, 64))
+        self.coarse = nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96), Layer(96, 96), Layer(96, 64, 1))
+        self.middle_up = nn.Sequential(Layer(64, 64), Layer(64, 32, 1))
+        self.fine_up = Layer(32, 32)
+        self.gate, self.clean = nn.Conv2d(32, CELL_PX**2, 1), nn.Conv2d(32, 3 * CELL_PX**2, 1)
+        nn.init.constant_(self.gate.bias, -4)  # type: ignore[arg-type]
+
+    def forward(self, board: Tensor) -> Tensor:
+        fine = self.fine(board - 0.5)
+        middle = self.middle(fine)
+        middle = self.middle_up(middle + _doubled(self.coarse(middle)))
+        fine = self.fine_up(fine + _doubled(middle))
+        log_odds, clean = (functional.pixel_shuffle(head(fine), CELL_PX).float() for head in (self.gate, self.clean))
+        return torch.cat([board + torch.sigmoid(log_odds) * (0.5 + clean / 4 - board), log_odds], 1)
+
+
+class PaperAutoencoder(nn.Module):
+    """Table 2 of Kim et al. (2021), or its twin without skips. They name no output activation; ours is a sigmoid."""
+
+    def __init__(self, *, skips: bool = True) -> None:
+        super().__init__()
+        self.skips = skips
+        self.conv1, self.conv2 = Layer(3, 64, 5), Layer(64, 64, 5)
+        self.conv3, self.conv4 = Layer(64, 128), Layer(128, 128)
         self.conv5, self.conv6 = Layer(128, 128), Layer(128, 128)
         self.conv7, self.conv8 = Layer(128, 64, 5), Layer(64, 64, 5)
         self.conv9 = nn.Conv2d(64, 3, 3, padding=1)
+        self.pool, self.upsample = nn.MaxPool2d(2), nn.Upsample(scale_factor=2.0)
 
-    def forward(self, image: Tensor) -> Tensor:
-        skips, features = [], image
-        for layer in self.encoder:
-            skips.append(layer(features))
-            features = functional.max_pool2d(skips[-1], 2)
-        features = self.conv6(_doubled(self.conv5(features)))
-        features = self.conv7(_doubled(features) + skips[2])
-        features = self.conv8(_doubled(features) + skips[1])
-        return torch.sigmoid(self.conv9(_doubled(features) + skips[0]))
+    def forward(self, board: Tensor) -> Tensor:
+        encoded, features = [], board
+        for layer in (self.conv1, self.conv2, self.conv3, self.conv4):
+            encoded.append(layer(features))
+            features = self.pool(encoded[-1])
+        features = self.conv6(self.upsample(self.conv5(features)))
+        for layer, skip in zip((self.conv7, self.conv8, self.conv9), encoded[2::-1], strict=True):
+            features = self.upsample(features)
+            features = layer(features + skip if self.skips else features)
+        return torch.sigmoid(features.float())

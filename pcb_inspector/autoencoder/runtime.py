@@ -1,28 +1,40 @@
 """Runs the networks with ONNX Runtime. It imports no torch."""
 
-import os
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import pairwise, product
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
-import cv2
 import numpy as np
 
-from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, STRIDE_PX, close_up, encode
-from pcb_inspector.errors import DeviceError, FrameError
+from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, close_up, encode
+from pcb_inspector.autoencoder.sessions import Device, run, session
+from pcb_inspector.autoencoder.tiles import Window, fill_in_tiles, padded
+from pcb_inspector.autoencoder.trained import TrainedModel, card_in, read_model
+from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
+from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import Mark
 from pcb_inspector.inspection.chain import Inspector
-from pcb_inspector.inspection.defect_map import Restoration, cells_of, where_set
+from pcb_inspector.inspection.defect_map import Restoration, Restorer, cells_of, where_set
+from pcb_inspector.inspection.unguided import UnguidedInspector
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Kind, Reference
-from pcb_inspector.inspection.workers import CORES, on_all_cores
+from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.paths import MODELS
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
-import onnxruntime
+__all__ = [
+    "BASE_LIMIT",
+    "Autoencoder",
+    "Device",
+    "Namer",
+    "open_inspector",
+    "open_model_inspector",
+    "open_restorer",
+    "shipped_model",
+]
 
-Device = Literal["auto", "cpu", "cuda"]
-
+# The evidence at which the base model falsely calls once in three megapixels of drawn boards that vary harshly:
+# see benchmarks/drawn.py.
+BASE_LIMIT = 4.5
 TILE_PX = 1280
 _HALO_PX = (64, 48)  # how far the autoencoder sees before and after a cell, so tiles meet without a seam
 _SOUND_LOG_ODDS = -4.0  # below this the gate is as good as shut, and the cell is left alone
@@ -30,8 +42,29 @@ _NAMING_BATCH = 32
 
 
 def open_inspector(reference: Reference, *, mm_per_px: float | None = None, device: Device = "auto") -> Inspector:
-    restorer = Autoencoder(reference.model or shipped_model("base"), device)
-    return Inspector(reference, restorer.restore, Namer(device).name, mm_per_px)
+    restore = open_restorer(reference.model or shipped_model("base"), device)
+    return Inspector(reference, restore, Namer(device).name, mm_per_px)
+
+
+def open_restorer(model: bytes, device: Device = "auto") -> Restorer:
+    """For a golden-guided model, or one made by `train`. With either, BASE_LIMIT is the evidence worth a call."""
+    card = card_in(model, device)
+    if card is None:
+        return Autoencoder(model, device).restore
+    network = UnguidedAutoencoder(model, card.architecture, device)
+    return lambda board, _golden: network.restore(board, card.board_limit / BASE_LIMIT)
+
+
+def open_model_inspector(
+    model: TrainedModel | Path, *, mm_per_px: float | None = None, device: Device = "auto"
+) -> UnguidedInspector:
+    """Judges with no golden image and no alignment."""
+    model = model if isinstance(model, TrainedModel) else read_model(model)
+    card = model.card
+    network = UnguidedAutoencoder(model.onnx, card.architecture, device)
+    return UnguidedInspector(
+        lambda board: network.restore(board, card.board_limit), card.looks, Namer(device).name, mm_per_px
+    )
 
 
 @cache
@@ -41,7 +74,7 @@ def shipped_model(name: Literal["base", "namer"]) -> bytes:
 
 class Autoencoder:
     def __init__(self, model: bytes, device: Device = "auto", tile_px: int = TILE_PX) -> None:
-        self._session, self._tile_px = _session(model, device), tile_px
+        self._session, self._tile_px = session(model, device), tile_px
 
     def restore(self, board: Image, golden: Image) -> Restoration:
         """restored = board + gate x (golden + correction - board), worked out only where the gate is open."""
@@ -63,65 +96,24 @@ class Autoencoder:
         height, width = board.shape[:2]
         cells = np.empty((4, height // CELL_PX, width // CELL_PX), np.float32)
 
-        def run(tile: tuple[tuple[int, int], ...]) -> None:
-            (y0, y1), (x0, x1) = tile
-            top, left = max(0, y0 - _HALO_PX[0]), max(0, x0 - _HALO_PX[0])
-            window = np.s_[top : y1 + _HALO_PX[1], left : x1 + _HALO_PX[1]]
-            output = _run(self._session, encode(_padded(board[window]), _padded(golden[window]))[None])[0]
-            y0, y1, x0, x1, top, left = (edge // CELL_PX for edge in (y0, y1, x0, x1, top, left))
-            cells[:, y0:y1, x0:x1] = output[:, y0 - top : y1 - top, x0 - left : x1 - left]
+        def work(window: Window) -> Floats:
+            encoded = encode(padded(board[window]), padded(golden[window]))
+            return run(self._session, encoded[None])[0].transpose(1, 2, 0)
 
-        # One tile on each core is quicker than every core on one tile, and the encoding is shared out too.
-        on_all_cores(run, product(*_cuts(height, width, self._tile_px)))
+        fill_in_tiles(cells.transpose(1, 2, 0), work, self._tile_px, _HALO_PX, CELL_PX)
         return cells
 
 
 class Namer:
     def __init__(self, device: Device = "auto") -> None:
-        self._session = _session(shipped_model("namer"), device)
+        self._session = session(shipped_model("namer"), device)
 
     def name(self, board: Image, golden: Image, marks: Sequence[Mark]) -> list[Kind]:
-        def run(start: int) -> Floats:
+        def best_kinds(start: int) -> Floats:
             batch = [close_up(board, golden, mark.pixels) for mark in marks[start : start + _NAMING_BATCH]]
-            best: Floats = _run(self._session, np.stack(batch)).argmax(1)
+            best: Floats = run(self._session, np.stack(batch)).argmax(1)
             return best
 
         kinds = list(Kind)
-        return [kinds[index] for batch in on_all_cores(run, range(0, len(marks), _NAMING_BATCH)) for index in batch]
-
-
-def _cuts(height: int, width: int, tile_px: int) -> list[list[tuple[int, int]]]:
-    """Spans down and across for even tiles, as many as keep every core busy to the end."""
-    rows, columns = -(-height // tile_px), -(-width // tile_px)
-    while rows * columns % CORES and width / (columns + 1) >= tile_px / 5:
-        rows, columns = (rows + 1, columns) if height / rows > width / columns else (rows, columns + 1)
-    return [
-        list(pairwise(sorted({*(side * i // count // STRIDE_PX * STRIDE_PX for i in range(count)), side})))
-        for side, count in ((height, rows), (width, columns))
-    ]
-
-
-def _padded(image: Image) -> Image:
-    below, beside = (-side % STRIDE_PX for side in image.shape[:2])
-    return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REFLECT) if below or beside else image
-
-
-def _run(session: onnxruntime.InferenceSession, batch: Floats) -> Floats:
-    output: Floats = session.run(None, {"input": batch})[0]
-    return output
-
-
-@lru_cache(maxsize=4)
-def _session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
-    cuda = "CUDAExecutionProvider"
-    wants_cuda = device != "cpu" and cuda in onnxruntime.get_available_providers()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4  # failures reach the user as exceptions
-    try:
-        session = onnxruntime.InferenceSession(model, options, [cuda] * wants_cuda + ["CPUExecutionProvider"])
-    except Exception as error:  # the library's errors share no narrower base
-        raise DeviceError(f"the model cannot be loaded: {error}") from error
-    if device == "cuda" and cuda not in session.get_providers():
-        raise DeviceError("CUDA is not available: it needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime")
-    return session
+        batches = on_all_cores(best_kinds, range(0, len(marks), _NAMING_BATCH))
+        return [kinds[index] for batch in batches for index in batch]

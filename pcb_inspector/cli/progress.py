@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import rich.progress
 from rich.console import Console
 
-from pcb_inspector.cli.terminal import escaped
+from pcb_inspector.cli.terminal import escaped, note
 from pcb_inspector.teaching.report import Progress
+
+
+def shown_progress() -> AbstractContextManager[Progress]:
+    return progress_bar() if sys.stderr.isatty() else nullcontext(_progress_lines())
 
 
 @contextmanager
@@ -25,3 +29,16 @@ def progress_bar() -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("", total=1)
         yield lambda stage, share: bar.update(task, description=escaped(stage), completed=share)
+
+
+def _progress_lines() -> Progress:
+    """For a file or a pipe: a line for each new stage, and for each tenth of the work."""
+    last = None
+
+    def report(stage: str, share: float) -> None:
+        nonlocal last
+        if last != (step := (stage, int(share * 10))):
+            note(f"{share:4.0%} {stage}")
+            last = step
+
+    return report

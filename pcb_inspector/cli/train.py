@@ -1,0 +1,36 @@
+"""`pcb-inspector train`."""
+
+from argparse import Namespace
+
+from pcb_inspector.cli.progress import shown_progress
+from pcb_inspector.cli.terminal import counted, say
+from pcb_inspector.training.train import loss_plot_path, train
+
+
+def run_train(options: Namespace) -> int:
+    with shown_progress() as progress:
+        card = train(
+            options.dataset,
+            options.out,
+            architecture=options.arch,
+            minutes=options.minutes,
+            epochs=options.epochs,
+            crop_px=options.crop,
+            leave_out=options.leave_out,
+            seed=options.seed,
+            device=options.device,
+            progress=progress,
+        ).card
+    split, effort = card.split, card.effort
+    say(
+        f"Trained {card.architecture} for {effort.minutes:.1f} minutes: {counted(effort.steps, 'step')}, "
+        f"{effort.crops:,} crops of {effort.crop_px} px, from {counted(effort.defects, 'defect')}."
+    )
+    say(
+        f"Images: {len(split.training)} for training, {len(split.calibration)} for calibration, {len(split.test)} for test."
+    )
+    if split.left_out_designs:
+        say(f"Designs left out: {', '.join(split.left_out_designs)}")
+    say(f"A difference of {card.board_limit:.1f} grey levels fails a board, and {card.patch_limit:.1f} a patch.")
+    say(f"Saved as {options.out}, with {loss_plot_path(options.out).name}")
+    return 0

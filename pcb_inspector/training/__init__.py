@@ -1,0 +1,1 @@
+"""The paper's way: train on defect and clean pairs, and measure the result."""

@@ -1,0 +1,158 @@
+"""Training batches: crops of the pairs, turned, flipped and noisy, in the paper's preprocessing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import IO
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from pcb_inspector.autoencoder.fitting import Batch
+from pcb_inspector.inspection.equalise import preprocessed
+from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.values import Box, Floats, Image, Kind
+from pcb_inspector.synthetic.defects import guess_geometry, paint_defects
+from pcb_inspector.synthetic.noise import log_uniform, pick
+from pcb_inspector.training.pairs import Pair, window
+
+_MOST_NOISE = 6.0  # grey levels
+_PAINTED_PX = 192
+_PAINTED_KINDS = (*Kind, *[Kind.MOUSE_BITE, Kind.SPUR] * 2, Kind.SHORT, Kind.SPURIOUS_COPPER)
+_PAINTED_POOL = 600
+_PLAIN_CHANGE = 30  # grey levels after equalising; saving a JPEG again changes less
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A picture to cut crops from. Its clean twin is the same picture with the repairs pasted in."""
+
+    board: Image
+    repairs: tuple[tuple[Box, Image], ...]
+    defects: tuple[Box, ...]
+    table: Floats
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What a batch is made of. The rest of its crops lie anywhere on a board."""
+
+    real: float  # the share round the dataset's defects
+    painted: float = 0  # and round defects painted on its boards
+    varied: bool = False  # in size, focus and colour too
+
+
+def scenes_of(pairs: Iterable[Pair], scratch: IO[bytes]) -> list[Scene]:
+    """The boards go to the scratch file, since a whole dataset need not fit in memory."""
+    scenes, places = [], []
+    for pair in pairs:
+        defects = tuple(label.box for label in pair.defects)
+        repairs = tuple((box, pair.reference[window(box)].copy()) for box in (*defects, *pair.strays))
+        scenes.append(Scene(np.empty(0), repairs, defects, pair.table))
+        places.append((scratch.tell(), pair.board.shape))
+        scratch.write(np.ascontiguousarray(pair.board).data)
+    scratch.flush()
+    stored = np.memmap(scratch, np.uint8, "r")
+    boards = (np.ndarray(shape, np.uint8, stored, offset) for offset, shape in places)
+    return [replace(scene, board=board) for scene, board in zip(scenes, boards, strict=True)]
+
+
+def batches(scenes: list[Scene], mix: Mix, rng: Generator, *, size: int, crop_px: int) -> Iterator[Batch]:
+    """Input and target, (size, 3, crop_px, crop_px) from 0 to 1, and the pixels' `need`, as `gated_loss` takes it."""
+    real = [(scene, box) for scene in scenes for box in scene.defects]
+    designs = _by_size(scenes)
+    painted: list[tuple[Scene, Box]] = []
+    grain = rng.standard_normal((2 * crop_px, 2 * crop_px, 3), np.float32)
+    while True:
+        if mix.painted:
+            scene = _painted(pick(rng, pick(rng, designs)), rng)
+            painted = [*painted[-_PAINTED_POOL:], *((scene, box) for box in scene.defects)]
+        crops = []
+        for draw in rng.random(size):
+            if draw < mix.real + mix.painted:
+                scene, box = pick(rng, painted if draw >= mix.real and painted else real)
+                centre = np.reshape(box, (2, 2)).mean(0) + rng.uniform(-0.4, 0.4, 2) * crop_px
+            else:
+                scene = pick(rng, pick(rng, designs))
+                centre = rng.uniform(0, scene.board.shape[1::-1])
+            crops.append(_crop(scene, centre, crop_px, mix.varied, grain, rng))
+        seen, clean, need = map(np.stack, zip(*crops, strict=True))
+        yield _planes(seen), _planes(clean), need
+
+
+def _by_size(scenes: list[Scene]) -> list[list[Scene]]:
+    """One design's pictures share a size. A design with many pictures has no more sound board to show for that."""
+    return [[s for s in scenes if s.board.shape == shape] for shape in sorted({s.board.shape for s in scenes})]
+
+
+def _planes(images: Image) -> Floats:
+    """The channels stay last in memory, which is how torch convolves fastest."""
+    return (images * np.float32(1 / 255)).transpose(0, 3, 1, 2)
+
+
+def _cut(scene: Scene, centre: Floats, side_px: int) -> tuple[Image, Image, Floats]:
+    """The board and its clean twin round the centre, moved to lie within the picture, and their corner."""
+    size = np.array(scene.board.shape[1::-1])
+    near = np.clip(np.rint(centre - side_px / 2).astype(int), 0, np.maximum(size - side_px, 0))
+    far = np.minimum(near + side_px, size)
+    board = scene.board[near[1] : far[1], near[0] : far[0]]
+    clean = board.copy()
+    for box, pixels in scene.repairs:
+        x0, y0, x1, y1 = max(box[0], near[0]), max(box[1], near[1]), min(box[2], far[0]), min(box[3], far[1])
+        if x0 < x1 and y0 < y1:
+            part = pixels[y0 - box[1] : y1 - box[1], x0 - box[0] : x1 - box[0]]
+            clean[y0 - near[1] : y1 - near[1], x0 - near[0] : x1 - near[0]] = part
+    return board, clean, near
+
+
+def _painted(scene: Scene, rng: Generator) -> Scene:
+    """A few hundred real defects are too few to tell what any defect looks like."""
+    _, clean, _ = _cut(scene, rng.uniform(0, scene.board.shape[1::-1]), _PAINTED_PX)
+    kinds = [kind for kind in (pick(rng, _PAINTED_KINDS) for _ in range(3)) if kind is not Kind.OTHER]
+    painted = paint_defects(clean.astype(np.float32), guess_geometry(clean), rng, kinds)
+    whole = (0, 0, clean.shape[1], clean.shape[0])
+    board = np.rint(painted.image).clip(0, 255).astype(np.uint8)
+    return Scene(board, ((whole, clean),), tuple(defect.box for defect in painted.defects), scene.table)
+
+
+def _crop(
+    scene: Scene, centre: Floats, crop_px: int, varied: bool, grain: Floats, rng: Generator
+) -> tuple[Image, Image, Floats]:
+    # Half of the crops turn by right angles alone, which leaves their grain as a camera gives it.
+    free = rng.random() < 0.5
+    angle_deg = rng.uniform(0, 360) if free else 90 * int(rng.integers(4))
+    zoom = log_uniform(rng, 0.7, 1.7) if varied and free else 1.0
+    *pictures, _ = _cut(scene, centre, int(crop_px * 1.42 / zoom) // 2 * 2 + 2 if free else crop_px)
+    middle = (np.array(pictures[0].shape[1::-1]) - 1) / 2
+    turn = cv2.getRotationMatrix2D((0, 0), angle_deg, zoom)[:, :2] * (pick(rng, [1, -1]), 1)
+    warp = np.column_stack([turn, (crop_px - 1) / 2 - turn @ middle])
+    flags = cv2.INTER_LINEAR if free else cv2.INTER_NEAREST
+    pictures = [cv2.warpAffine(p, warp, (crop_px, crop_px), None, flags, cv2.BORDER_REFLECT) for p in pictures]
+    table = scene.table
+    if varied:
+        pictures, table = _varied(pictures, table, rng)
+    board, clean = (preprocessed(picture, table) for picture in pictures)
+    y, x = rng.integers(0, crop_px, 2)
+    noise = grain[y : y + crop_px, x : x + crop_px]
+    noisy = cv2.addWeighted(board, 1, noise, _MOST_NOISE * rng.random() ** 2, 0, dtype=cv2.CV_8U)
+    return noisy, clean, _need(board, clean)
+
+
+def _varied(pictures: list[Image], table: Floats, rng: Generator) -> tuple[list[Image], Floats]:
+    """Another share of copper on the board moves the equalised tones; another lens softens; another lamp tints."""
+    if rng.random() < 0.15:
+        softness = rng.uniform(0.5, 1.2)
+        pictures = [cv2.GaussianBlur(picture, (5, 5), softness) for picture in pictures]
+    if rng.random() < 0.5:
+        table = np.rint(255 * (table / 255) ** log_uniform(rng, 0.6, 1.6)).astype(np.uint8)
+        tint = (*rng.normal(1, 0.03, 3), 0)
+        pictures = [cv2.multiply(picture, tint) for picture in pictures]
+    return pictures, table
+
+
+def _need(board: Image, clean: Image) -> Floats:
+    change = strongest_channel(cv2.absdiff(cv2.blur(board, (3, 3)), cv2.blur(clean, (3, 3))))
+    defective = cv2.morphologyEx((change >= _PLAIN_CHANGE).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    near = cv2.dilate(defective, np.ones((3, 3), np.uint8)) | (change >= _PLAIN_CHANGE // 2)
+    sharp = defective & (strongest_channel(cv2.absdiff(board, clean)) >= _PLAIN_CHANGE)
+    return (near + sharp) * np.float32(0.5)

@@ -1,0 +1,93 @@
+"""Label files: Pascal VOC, and DeepPCB's lines of numbers."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from pcb_inspector.errors import InspectorError
+from pcb_inspector.inspection.values import Box, Kind
+
+LARGEST_FILE_BYTES = 5_000_000
+_DEEPPCB_KINDS = dict(
+    enumerate([Kind.OPEN_CIRCUIT, Kind.SHORT, Kind.MOUSE_BITE, Kind.SPUR, Kind.SPURIOUS_COPPER, Kind.PIN_HOLE], 1)
+)
+_KINDS = {kind.replace("_", ""): kind for kind in Kind} | {"open": Kind.OPEN_CIRCUIT, "copper": Kind.SPURIOUS_COPPER}
+
+
+class DatasetError(InspectorError):
+    """A dataset cannot be used. The message names the file."""
+
+
+@dataclass(frozen=True)
+class Label:
+    box: Box
+    kind: Kind | None  # None when the label names none of ours
+
+
+@dataclass(frozen=True)
+class Labels:
+    file: Path
+    defects: tuple[Label, ...]
+    size: tuple[int, int] | None = None  # width and height of the picture that was labelled, where the file says
+
+
+def read_labels(file: Path) -> Labels:
+    try:
+        if file.stat().st_size > LARGEST_FILE_BYTES:
+            raise ValueError(f"it is over {LARGEST_FILE_BYTES // 10**6} MB")
+        return _read_voc(file) if file.suffix.lower() == ".xml" else _read_deeppcb(file)
+    except OSError as error:
+        raise DatasetError(f"cannot read the labels {file}: {error.strerror}") from error
+    except (ValueError, OverflowError, LookupError, ElementTree.ParseError) as error:
+        raise DatasetError(f"the labels {file} are malformed: {error}") from error
+
+
+def check_fit(labels: Labels, image: Path, width: int, height: int) -> tuple[Label, ...]:
+    """The defects, clipped to the picture. Labelling tools overshoot an edge by a pixel or two."""
+    if labels.size not in (None, (width, height)):
+        stated = " x ".join(map(str, labels.size or ()))
+        raise DatasetError(f"{labels.file} labels a picture of {stated} pixels, but {image} has {width} x {height}")
+    clipped = []
+    for label in labels.defects:
+        x0, y0, x1, y1 = label.box
+        box = max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
+        if box[0] >= box[2] or box[1] >= box[3] or max(-x0, -y0, x1 - width, y1 - height) > 2:
+            raise DatasetError(f"{labels.file} has the box {label.box}, outside {image} ({width} x {height} pixels)")
+        clipped.append(Label(box, label.kind))
+    return tuple(clipped)
+
+
+def _read_voc(file: Path) -> Labels:
+    root = ElementTree.fromstring(file.read_bytes().lstrip(b" \t\r\n"))
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if root.tag != "annotation":
+        raise ValueError(f"the file holds <{root.tag}>, not a VOC <annotation>")
+    defects = []
+    for number, found in enumerate(root.findall("object"), 1):
+        edges = [found.findtext(f"bndbox/{edge}", "") for edge in ("xmin", "ymin", "xmax", "ymax")]
+        name = re.sub(r"[\W_]", "", found.findtext("name", "").lower())
+        defects.append(Label(_box(edges, f"object {number}"), _KINDS.get(name)))
+    width, height = (round(float(root.findtext(f"size/{side}", "").strip() or 0)) for side in ("width", "height"))
+    return Labels(file, tuple(defects), (width, height) if width and height else None)
+
+
+def _read_deeppcb(file: Path) -> Labels:
+    defects = []
+    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
+        if fields := re.findall(r"[^\s,;]+", line):
+            if len(fields) != 5 or not fields[4].isdecimal() or int(fields[4]) not in _DEEPPCB_KINDS:
+                raise ValueError(f"line {number} is not x0 y0 x1 y1 and a kind from 1 to 6")
+            defects.append(Label(_box(fields[:4], f"line {number}"), _DEEPPCB_KINDS[int(fields[4])]))
+    return Labels(file, tuple(defects))
+
+
+def _box(edges: list[str], where: str) -> Box:
+    try:
+        x0, y0, x1, y1 = (round(float(edge)) for edge in edges)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{where} lacks four numbers for its box") from None
+    if x0 >= x1 or y0 >= y1:
+        raise ValueError(f"{where} has an empty box, {x0, y0, x1, y1}")
+    return x0, y0, x1, y1

@@ -1,0 +1,74 @@
+"""Fits a network to pairs until the order's time or epochs are spent."""
+
+import math
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from torch import nn
+
+from pcb_inspector.autoencoder.fitting import ahead, take_gradient
+from pcb_inspector.autoencoder.trained import ModelError
+from pcb_inspector.inspection.workers import CORES
+from pcb_inspector.teaching.report import Progress
+from pcb_inspector.training.checkpoints import Order, Run, resume, save_checkpoint
+from pcb_inspector.training.crops import Scene, batches
+from pcb_inspector.training.plans import PLANS
+
+CHECKPOINT_S = 60
+_LOSS_POINTS = 300
+_PIXELS_AT_ONCE = {"cpu": 4 * 128**2 * 4, "cuda": 8 * 400**2}  # the paper's network takes about 3 kB for each
+
+
+def fit_pairs(
+    scenes: list[Scene], order: Order, checkpoint: Path, device: str, progress: Progress
+) -> tuple[nn.Module, Run]:
+    """Leaves a checkpoint however it ends, so that a failure afterwards costs no training."""
+    plan = PLANS[order.architecture]
+    with torch.random.fork_rng([]):
+        torch.manual_seed(order.split.seed)
+        network = plan.network()
+    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser = plan.optimiser(network.parameters())
+    run = resume(checkpoint, order, network, optimiser)
+    stage = f"Training, resumed at step {run.steps}" if run.steps else "Training"
+    rng = np.random.default_rng([order.split.seed, run.steps])
+    pieces = math.ceil(plan.batch * order.crop_px**2 / _PIXELS_AT_ONCE[device])
+    half, saved_s, losses = _has_bfloat16(device), run.seconds, []
+    began_s, cpu_began_s = time.monotonic() - run.seconds, time.process_time() - run.cpu_seconds
+    with (
+        # Where batches are costly one core is left for making them; torch's threads would spin waiting for it.
+        threadpool_limits(max(1, CORES - 1) if plan.mix.painted else CORES),
+        closing(ahead(batches(scenes, plan.mix, rng, size=plan.batch, crop_px=order.crop_px))) as coming,
+    ):
+        try:
+            while run.share < 1:
+                progress(stage, run.share)
+                optimiser.param_groups[0]["lr"] = plan.learning_rate(run.share)
+                losses.append(take_gradient(network, next(coming), plan.loss, device, pieces=pieces, half=half))
+                if not nn.utils.clip_grad_norm_(network.parameters(), plan.most_gradient, foreach=True).isfinite():
+                    raise ModelError(f"training diverged at step {run.steps + 1}: try another --seed")
+                optimiser.step()
+                run.steps += 1
+                run.seconds, run.cpu_seconds = time.monotonic() - began_s, time.process_time() - cpu_began_s
+                if run.share * _LOSS_POINTS >= len(run.losses) + 1:
+                    run.losses.append((run.share, fmean(losses)))
+                    losses = []
+                if run.seconds - saved_s >= CHECKPOINT_S or run.share == 1:
+                    save_checkpoint(checkpoint, run, network, optimiser)
+                    saved_s = run.seconds
+        except KeyboardInterrupt:
+            save_checkpoint(checkpoint, run, network, optimiser)
+            raise
+    return network.to("cpu", memory_format=torch.contiguous_format).eval(), run  # type: ignore[call-overload]
+
+
+def _has_bfloat16(device: str) -> bool:
+    """In hardware it is about three times as fast as float32; emulated, it is far slower."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

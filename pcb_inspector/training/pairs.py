@@ -1,0 +1,95 @@
+"""A defective picture with its clean target."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.equalise import equalising_table
+from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.values import Box, Floats, Image
+from pcb_inspector.sources.decode import read_image
+from pcb_inspector.training.datasets import Sample
+from pcb_inspector.training.labels import DatasetError, Label, check_fit
+
+SMALLEST_SIDE_PX = 64
+_VISIBLE = 12  # grey levels beyond anything within a pixel in the other picture
+_FEWEST_PX = 12
+_MARGIN_PX = 6
+_MOST_DIFFERENT = 0.2  # of the picture
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    sample: Sample
+    board: Image
+    reference: Image
+    table: Floats  # equalises the board, and its target too, so that the two differ in the boxes alone
+    defects: tuple[Label, ...]
+    strays: tuple[Box, ...]  # visible differences that have no label; such a place is neither a defect nor clean
+
+    def target(self) -> Image:
+        """The board with only its labelled boxes taken from the reference."""
+        target = self.board.copy()
+        for label in self.defects:
+            target[window(label.box)] = self.reference[window(label.box)]
+        return target
+
+
+def load_pair(sample: Sample) -> Pair:
+    """Without labels, the places where the two pictures differ are the defects."""
+    assert sample.reference is not None
+    board, reference = read_picture(sample.image), read_picture(sample.reference)
+    if board.shape != reference.shape:
+        ours, theirs = (f"{image.shape[1]} x {image.shape[0]}" for image in (board, reference))
+        raise DatasetError(f"{sample.image} has {ours} pixels, but its reference {sample.reference} has {theirs}")
+    differences = _differences(board, reference)
+    if sample.labels is None:
+        if sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in differences) > _MOST_DIFFERENT * board.size / 3:
+            raise DatasetError(f"{sample.image} differs all over from {sample.reference}: a pair must show one view")
+        return Pair(sample, board, reference, equalising_table(board), tuple(Label(b, None) for b in differences), ())
+    defects = check_fit(sample.labels, sample.image, board.shape[1], board.shape[0])
+    strays = tuple(box for box in differences if not any(overlap(box, label.box) for label in defects))
+    return Pair(sample, board, reference, equalising_table(board), defects, strays)
+
+
+def window(box: Box) -> tuple[slice, slice]:
+    return slice(box[1], box[3]), slice(box[0], box[2])
+
+
+def overlap(one: Box, other: Box) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
+
+
+def boxes_within(boxes: Iterable[Box], part: Box) -> tuple[Box, ...]:
+    """Those that reach into a part of the picture, clipped to it and counted from its corner."""
+    left, top, right, bottom = part
+    return tuple(
+        (max(x0, left) - left, max(y0, top) - top, min(x1, right) - left, min(y1, bottom) - top)
+        for x0, y0, x1, y1 in boxes
+        if overlap((x0, y0, x1, y1), part)
+    )
+
+
+def read_picture(path: Path) -> Image:
+    try:
+        image = read_image(path)
+    except FrameError as error:
+        raise DatasetError(f"{path}: {error}") from error
+    if min(image.shape[:2]) < SMALLEST_SIDE_PX:
+        raise DatasetError(f"{path} is under {SMALLEST_SIDE_PX} pixels on a side")
+    return image
+
+
+def _differences(board: Image, reference: Image) -> list[Box]:
+    board, reference = cv2.blur(board, (3, 3)), cv2.blur(reference, (3, 3))
+    near = np.ones((3, 3), np.uint8)
+    beyond = cv2.max(cv2.subtract(board, cv2.dilate(reference, near)), cv2.subtract(cv2.erode(reference, near), board))
+    visible = cv2.inRange(strongest_channel(beyond), _VISIBLE, 255)
+    grown = cv2.dilate(visible, np.ones((2 * _MARGIN_PX + 1,) * 2, np.uint8))
+    outlines = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    boxes = [(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)]
+    return [box for box in boxes if cv2.countNonZero(visible[window(box)]) >= _FEWEST_PX]
