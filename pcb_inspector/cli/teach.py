@@ -1,23 +1,25 @@
 """`pcb-inspector teach`."""
 
-import sys
 from argparse import Namespace
-from contextlib import nullcontext
 
 from pcb_inspector.api import teach
-from pcb_inspector.cli.progress import progress_bar
-from pcb_inspector.cli.terminal import counted, note, say
+from pcb_inspector.cli.pin import require_pin
+from pcb_inspector.cli.progress import shown_progress
+from pcb_inspector.cli.terminal import counted, say
 from pcb_inspector.store.recipes import Recipe
-from pcb_inspector.teaching.report import Progress
 
 
 def run_teach(options: Namespace) -> int:
-    with progress_bar() if sys.stderr.isatty() else nullcontext(_progress_lines()) as progress:
+    require_pin()
+    with shown_progress() as progress:
         recipe = teach(
             options.boards,
             options.recipe,
             quick=options.quick,
+            model=options.model,
             mm_per_px=options.mm_per_px,
+            who=options.who,
+            why=options.why,
             device=options.device,
             progress=progress,
         )
@@ -42,16 +44,3 @@ def describe_teaching(recipe: Recipe) -> list[str]:
         lines.append(f"Smallest defect found reliably: {report.smallest_defect_px:.3g} px{in_mm} across.")
     lines += [f"Warning: {warning}" for warning in report.warnings]
     return [*lines, f"Saved as revision {recipe.revision} in {recipe.folder}"]
-
-
-def _progress_lines() -> Progress:
-    """For a file or a pipe: a line for each new stage, and for each tenth of the work."""
-    last = None
-
-    def report(stage: str, share: float) -> None:
-        nonlocal last
-        if last != (step := (stage, int(share * 10))):
-            note(f"{share:4.0%} {stage}")
-            last = step
-
-    return report

@@ -25,8 +25,7 @@ class Mark:
 
 def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
     """Every mark from LOWEST_THRESHOLD up, strongest first. Outlines do not depend on the threshold in use."""
-    warm = (defect_map >= LOWEST_THRESHOLD).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(_bridged(warm))
+    count, labels, stats = label_marks(defect_map)
     marks = []
     for label in range(1, count):
         x, y, width, height = map(int, stats[label, :4])
@@ -39,6 +38,11 @@ def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
         change = np.maximum(strongest_channel(cv2.absdiff(board[window], restored[window])), 1) * body
         marks.append(Mark(_outlined(change) + np.array([x, y], np.int32) * CELL_PX, peak))
     return sorted(marks, key=lambda mark: -mark.score)
+
+
+def label_marks(defect_map: Floats) -> tuple[int, Floats, Floats]:
+    """As OpenCV gives them: the count with the background, each cell's label, and each label's box and area."""
+    return cv2.connectedComponentsWithStats(_bridged((defect_map >= LOWEST_THRESHOLD).view(np.uint8)))[:3]
 
 
 def _bridged(warm: Mask) -> Mask:

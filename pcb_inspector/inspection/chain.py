@@ -1,6 +1,7 @@
 """The way of one frame: check, align, match the light, restore, map, call, judge."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from time import perf_counter
 
 import cv2
@@ -8,10 +9,11 @@ import numpy as np
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import Mark, find_marks
-from pcb_inspector.inspection.defect_map import Restorer, score_board
+from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.geometry import box_round, corners
 from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.prepare import Preparer
+from pcb_inspector.inspection.scoring import Scorer
 from pcb_inspector.inspection.values import Box, Call, Frame, Image, Inspection, Kind, Pictures, Reference
 
 Namer = Callable[[Image, Image, Sequence[Mark]], list[Kind]]  # from the board, the golden image and the marks on it
@@ -21,37 +23,44 @@ class Inspector:
     """Inspects boards of one product. A result depends on its own frame alone. Use it from one thread at a time."""
 
     def __init__(self, reference: Reference, restore: Restorer, name: Namer, mm_per_px: float | None = None) -> None:
-        self._reference, self._restore, self._name, self._mm_per_px = reference, restore, name, mm_per_px
-        self._preparer = Preparer(reference.golden, reference.mask)
+        self._reference, self._name, self._mm_per_px = reference, name, mm_per_px
+        self._scorer = Scorer(reference, restore)
+        self._preparer = Preparer(reference.golden, self._scorer.board_mask, self._scorer.unsteady)
 
     def inspect(self, frame: Frame, threshold: float) -> Inspection:
         """A frame that cannot be judged gives an ERROR, with its reason."""
-        started = perf_counter()
-        try:
-            if frame.pixels is None:
-                raise FrameError(frame.fault or "the source gave no picture")
-            pictures, candidates = self._examine(frame.pixels)
-        except FrameError as error:
-            return Inspection(frame.source, threshold, (perf_counter() - started) * 1000, reason=str(error))
-        score = float(pictures.defect_map.max())
-        return Inspection(frame.source, threshold, (perf_counter() - started) * 1000, score, candidates, None, pictures)
+        inspection = judge(frame, threshold, lambda pixels: self._examine(pixels, frame.masked))
+        return inspection.at_min_size(self._reference.min_size_px)
 
-    def _examine(self, pixels: Image) -> tuple[Pictures, tuple[Call, ...]]:
+    def _examine(self, pixels: Image, masked: Sequence[Box]) -> tuple[Pictures, tuple[Call, ...]]:
         board, pose = self._preparer.prepare(pixels)
         golden = self._reference.golden
-        restored, defect_map = score_board(board, self._reference, self._restore)
-        if not np.isfinite(defect_map).all():
-            raise FrameError("the defect map is not a number in places: the recipe or its model is damaged")
+        restored, defect_map = self._scorer.score(board, [pose.box_in_golden(box) for box in masked])
         marks = find_marks(defect_map, board, restored)
         boxes = _in_frame([mark.box for mark in marks], pose, pixels)
-        calls = map(self._call, marks, self._name(board, golden, marks), boxes)
+        calls = map(measured_call, marks, self._name(board, golden, marks), boxes, repeat(self._mm_per_px))
         return Pictures(board, golden, restored, defect_map, pose.homography), tuple(calls)
 
-    def _call(self, mark: Mark, kind: Kind, box: Box) -> Call:
-        width, length = (side + 1 for side in sorted(cv2.minAreaRect(mark.pixels)[1]))
-        area, scale = len(mark.pixels), self._mm_per_px
-        in_mm = (length * scale, width * scale, area * scale**2) if scale else ()
-        return Call(box, mark.box, mark.score, kind, length, width, area, *in_mm)
+
+def judge(frame: Frame, threshold: float, examine: Callable[[Image], tuple[Pictures, tuple[Call, ...]]]) -> Inspection:
+    """Times `examine` on the frame's pixels. A FrameError becomes the verdict ERROR."""
+    started = perf_counter()
+    try:
+        if frame.pixels is None:
+            raise FrameError(frame.fault or "the source gave no picture")
+        pictures, candidates = examine(frame.pixels)
+    except FrameError as error:
+        return Inspection(frame.source, threshold, (perf_counter() - started) * 1000, reason=str(error))
+    score = float(pictures.defect_map.max())
+    return Inspection(frame.source, threshold, (perf_counter() - started) * 1000, score, candidates, None, pictures)
+
+
+def measured_call(mark: Mark, kind: Kind, box: Box, mm_per_px: float | None) -> Call:
+    """`box` is the mark's in the frame."""
+    width, length = (side + 1 for side in sorted(cv2.minAreaRect(mark.pixels)[1]))
+    area = len(mark.pixels)
+    in_mm = (length * mm_per_px, width * mm_per_px, area * mm_per_px**2) if mm_per_px else ()
+    return Call(box, mark.box, mark.score, kind, length, width, area, *in_mm)
 
 
 def _in_frame(boxes: list[Box], pose: Pose, frame: Image) -> list[Box]:

@@ -1,13 +1,14 @@
 """The restored board, and the map of how the board differs from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from pcb_inspector.inspection.coarse import coarse_scores
-from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Floats, Image, Reference
+from pcb_inspector.inspection.geometry import window_of
+from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Reference
 
 _PLAIN_CHANGE = 5  # grey levels; a restoration that changes a cell by less has found that much less
 _NEARBY = (15, 15)  # cells
@@ -33,6 +34,22 @@ def score_board(board: Image, reference: Reference, restore: Restorer) -> tuple[
     restored, strange = restoration.image.copy(), coarse >= LOWEST_THRESHOLD
     cells_of(restored)[strange] = cells_of(reference.golden)[strange]
     return restored, np.maximum(scores, coarse)
+
+
+def part_of(reference: Reference, box: Box) -> Reference:
+    """What `score_board` needs for one piece of the board. The box runs along the edges of the coarse view's pixels."""
+
+    def cut(array: Floats) -> Floats:
+        return np.ascontiguousarray(array[window_of(box, reference.golden.shape[0] // array.shape[0])])
+
+    return replace(
+        reference,
+        golden=cut(reference.golden),
+        mask=cut(reference.mask),
+        tolerance=cut(reference.tolerance),
+        exemplars=tuple(map(cut, reference.exemplars)),
+        coarse_tolerance=None if reference.coarse_tolerance is None else cut(reference.coarse_tolerance),
+    )
 
 
 def where_set(cells: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.values import Box, Floats, Image, Mask
+from pcb_inspector.inspection.values import Box, Floats, Image, Mask, Polygon
 
 
 def moved(points: Floats, homography: Floats) -> Floats:
@@ -23,6 +23,29 @@ def box_round(points: Floats) -> Box:
 
 def moved_box(box: Box, homography: Floats) -> Box:
     return box_round(moved(corners(box), homography))
+
+
+def polygon_of(points: Floats | Polygon) -> Polygon:
+    return tuple((round(float(x), 2), round(float(y), 2)) for x, y in points)
+
+
+def shifted_box(box: Box, dx: int, dy: int) -> Box:
+    return box[0] + dx, box[1] + dy, box[2] + dx, box[3] + dy
+
+
+def grown(box: Box, by_px: int) -> Box:
+    return box[0] - by_px, box[1] - by_px, box[2] + by_px, box[3] + by_px
+
+
+def overlap(one: Box, other: Box) -> Box | None:
+    x0, y0, x1, y1 = max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
+
+
+def window_of(box: Box, factor: int = 1) -> tuple[slice, slice]:
+    """The index of all that the box touches, in an array that is shrunk by `factor`."""
+    x0, y0, x1, y1 = (max(0, edge) for edge in box)
+    return np.s_[y0 // factor : -(-y1 // factor), x0 // factor : -(-x1 // factor)]
 
 
 def shrunk(image: Image, factor: int) -> Image:

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from pcb_inspector.inspection.bow import BowModes
-from pcb_inspector.inspection.values import Floats, Image, Mask
+from pcb_inspector.inspection.geometry import box_round, corners, moved
+from pcb_inspector.inspection.values import Box, Floats, Image, Mask
 from pcb_inspector.inspection.workers import on_all_cores
 
 _FEWEST_MATCHES = 6
@@ -30,6 +31,13 @@ class Pose:
     def to_frame(self, points: Floats) -> Floats:
         landed: Floats = (points + self.modes.at(points) @ self.bow) @ self.turn.T + self.shift
         return landed
+
+    def box_in_golden(self, box: Box) -> Box:
+        """The upright box round one that is given in the frame."""
+        wanted = corners(box) - 0.5  # boxes run along pixel edges, and the pose maps pixel centres
+        back = np.linalg.inv(self.homography)
+        flat = moved(wanted, back)
+        return box_round(2 * flat - moved(self.to_frame(flat), back) + 0.5)  # less what the bow adds there
 
     @cached_property
     def homography(self) -> Floats:

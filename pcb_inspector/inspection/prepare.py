@@ -14,17 +14,19 @@ _CROPPED_SLACK = 0.015  # of a side
 _LEAST_CROPPED_SLACK_PX = 12  # covers the padding to whole cells, and a scanner's jitter
 _CLEAR_PX = 8
 _EDGE_SLACK_PX = 3
+_LEAST_STEADY_SHARE = 1 / 3
 _LIBRARIES = ThreadpoolController()
 
 
 class Preparer:
     """Does the golden image's share of the work once."""
 
-    def __init__(self, golden: Image, mask: Mask) -> None:
+    def __init__(self, golden: Image, mask: Mask, ignored: Mask | None = None) -> None:
         self._golden = golden
         self._fixture = cv2.bitwise_not(mask)
-        self._aligner = Aligner(golden, mask)
-        self._light = LightMatcher(golden, mask)
+        steady = _steady_part(mask, ignored)
+        self._aligner = Aligner(golden, steady)
+        self._light = LightMatcher(golden, steady)
         self._outline = _outline_to_see(golden, mask)
 
     def prepare(self, frame: Image, *, keep_fixture: bool = False) -> tuple[Image, Pose]:
@@ -42,6 +44,14 @@ class Preparer:
         if unseen is not None:
             cv2.copyTo(self._golden, unseen, board)
         return board, pose
+
+
+def _steady_part(mask: Mask, ignored: Mask | None) -> Mask:
+    """What is ignored may differ at will, so it has no say in pose and light, unless too little else is left."""
+    if ignored is None:
+        return mask
+    rest = cv2.subtract(mask, ignored)
+    return rest if cv2.countNonZero(rest) >= _LEAST_STEADY_SHARE * cv2.countNonZero(mask) else mask
 
 
 def _outline_to_see(golden: Image, mask: Mask) -> Floats:

@@ -11,12 +11,16 @@ Image = NDArray[Any]  # (height, width, 3) uint8, BGR
 Mask = NDArray[Any]  # (height, width) uint8, 0 or 255
 Floats = NDArray[Any]  # float32 or float64; the shape is stated where it is used
 Box = tuple[int, int, int, int]  # x0, y0, x1, y1; the far corner is exclusive
+Polygon = tuple[tuple[float, float], ...]  # x and y of each corner; pixel edges are whole numbers, as in a Box
 
 CELL_PX = 4  # a defect map has one value for each square of this side
 
 DEFAULT_THRESHOLD = 1.0  # teaching scales each recipe's scores so that its good boards stay below this
 LOWEST_THRESHOLD = 0.2  # weaker marks are not kept as candidates
 HIGHEST_THRESHOLD = 10.0
+
+LEAST_SENSITIVITY = 0.25
+MOST_SENSITIVITY = 4.0
 
 
 class Verdict(StrEnum):
@@ -57,9 +61,38 @@ class CameraSettings:
     white_balance: tuple[float, float, float] | None = None  # the ratios for red, green and blue
 
 
+@dataclass(frozen=True)
+class Area:
+    """A part of the board whose scores are multiplied by `sensitivity`. Where areas overlap, the later one holds."""
+
+    points: Polygon
+    sensitivity: float = 0.0
+    name: str = ""
+
+    @property
+    def ignored(self) -> bool:
+        return self.sensitivity == 0
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Another way in which one place may rightly look: a piece of a board on which a call was verified as false."""
+
+    box: Box  # in the golden image, along the edges of cells
+    pixels: Image = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What verified false calls have added to the teaching."""
+
+    ceiling: Floats = field(repr=False)  # for each cell, the score up to which a mark is harmless; mostly 0
+    variants: tuple[Variant, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """What teaching learned about one product. All arrays cover the golden image."""
+    """All that decides one product's scores. Arrays cover the golden image, and places are in its pixels."""
 
     golden: Image = field(repr=False)  # both sides are multiples of CELL_PX
     mask: Mask = field(repr=False)  # 255 on the board, 0 on the fixture
@@ -68,6 +101,11 @@ class Reference:
     # Where parts move: shrunken good boards, and for each of their pixels the strangeness that scores 1.
     exemplars: tuple[Image, ...] = field(default=(), repr=False)
     coarse_tolerance: Floats | None = field(default=None, repr=False)
+    outline: Polygon | None = None  # drawn by the user; it stands in for `mask`
+    areas: tuple[Area, ...] = ()
+    min_size_px: float = 0.0  # a shorter mark is not called
+    code_places: tuple[Box, ...] = ()  # where `Frame.masked` is honoured, so that a stray label hides nothing
+    learned: Learned | None = None
 
 
 @dataclass(frozen=True)
@@ -99,17 +137,20 @@ class Pictures:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """The outcome for one frame. The verdict and the calls follow from the threshold."""
+    """The outcome for one frame. The verdict and the calls follow from the threshold and the minimum size."""
 
     source: str
     threshold: float
     elapsed_ms: float  # from decoded pixels to verdict
-    score: float | None = None  # the board's highest; None when it was not inspected
+    score: float | None = (
+        None  # the board's highest, leaving out marks under the minimum size; None when it was not inspected
+    )
     candidates: tuple[Call, ...] = ()  # every mark from LOWEST_THRESHOLD up, strongest first
     reason: str | None = None  # why it was not inspected
     pictures: Pictures | None = None
     serial: str | None = None
     record_id: int | None = None  # in the log; None until it is recorded
+    min_size_px: float = 0.0
 
     @property
     def verdict(self) -> Verdict:
@@ -119,8 +160,18 @@ class Inspection:
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return tuple(call for call in self.candidates if call.score >= self.threshold)
+        return tuple(c for c in self.candidates if c.score >= self.threshold and c.length_px >= self.min_size_px)
+
+    @property
+    def hidden(self) -> tuple[Call, ...]:
+        """What would be called but for the minimum size."""
+        return tuple(c for c in self.candidates if c.score >= self.threshold and c.length_px < self.min_size_px)
 
     def at_threshold(self, threshold: float) -> "Inspection":
         """The same evidence judged again, without running a network."""
         return replace(self, threshold=threshold)
+
+    def at_min_size(self, min_size_px: float) -> "Inspection":
+        """The same evidence with another minimum size, without running a network."""
+        large = (call.score for call in self.candidates if call.length_px >= min_size_px)
+        return replace(self, min_size_px=min_size_px, score=max(large, default=0.0) if self.candidates else self.score)

@@ -1,21 +1,26 @@
 """The numbered JSON files of a recipe. They are added, and never changed or removed."""
 
+import getpass
 import json
 import math
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError, model_validator
 
-from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
-from pcb_inspector.store.assets import Assets
+from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Area, Box, CameraSettings, Polygon
+from pcb_inspector.paths import as_text
+from pcb_inspector.store.assets import Assets, LearnedAssets
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.files import create_file
+from pcb_inspector.store.recipe_limits import check_camera, check_markup
 from pcb_inspector.teaching.report import TeachReport
 
-FORMAT_VERSION = 1
-_REVISION_NAME = re.compile(r"revision-([0-9]{4,})\.json")
+FORMAT_VERSION = 2
+REVISION_NAME = re.compile(r"revision-([0-9]{4,})\.json")
 
 
 def check_threshold(threshold: float) -> float:
@@ -40,17 +45,65 @@ class Revision(BaseModel, frozen=True, extra="forbid", ser_json_inf_nan="constan
     mm_per_px: Annotated[float | None, AfterValidator(check_scale)]
     assets: Assets
     report: TeachReport
+    # Format 1 lacks these, and means what the defaults do.
+    who: str = ""
+    camera: Annotated[CameraSettings, AfterValidator(check_camera)] = CameraSettings()
+    outline: Polygon | None = None
+    areas: tuple[Area, ...] = ()
+    min_size_px: float = 0.0
+    code_places: tuple[Box, ...] = ()
+    learned: LearnedAssets | None = None
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        check_markup(self.outline, self.areas, self.min_size_px)
+        return self
+
+    def signed(self, who: str | None, why: str) -> Self:
+        """The same content as a revision that is made now. With no `who`, the login name stands in."""
+        who = as_text(login_name() if who is None else who).strip()
+        signature = {"format": FORMAT_VERSION, "created": datetime.now(UTC), "who": who, "why": as_text(why).strip()}
+        return self.model_copy(update=signature)
+
+
+def differences(old: Revision, new: Revision) -> tuple[str, ...]:
+    """What changed, in words."""
+    words = ["teaching changed"] * (old.assets != new.assets)
+    for name, field, unit in (
+        ("threshold", "threshold", ""),
+        ("scale", "mm_per_px", " mm per pixel"),
+        ("minimum size", "min_size_px", " px"),
+    ):
+        before, after = (f"{value:g}{unit}" if (value := getattr(each, field)) else "none" for each in (old, new))
+        words += [f"{name} changed from {before} to {after}"] * (before != after)
+    for name, field in (("outline", "outline"), ("areas", "areas"), ("camera settings", "camera")):
+        words += [f"{name} changed"] * (getattr(old, field) != getattr(new, field))
+    if old.learned != new.learned:
+        words.append("learned false calls changed" if new.learned else "learned false calls forgotten")
+    return tuple(words)
+
+
+def revision_numbers(folder: Path) -> list[int]:
+    matches = (REVISION_NAME.fullmatch(path.name) for path in folder.glob("revision-*.json"))
+    return sorted(int(match[1]) for match in matches if match)
 
 
 def latest_revision(folder: Path) -> int:
     """0 when the folder is not a recipe."""
-    matches = (_REVISION_NAME.fullmatch(path.name) for path in folder.glob("revision-*.json"))
-    return max((int(match[1]) for match in matches if match), default=0)
+    return max(revision_numbers(folder), default=0)
 
 
 def add_revision(folder: Path, number: int, revision: Revision) -> None:
     """Raises FileExistsError when that number is taken."""
     create_file(_path(folder, number), (revision.model_dump_json(indent=2) + "\n").encode())
+
+
+def append_revision(folder: Path, revision: Revision) -> int:
+    """Adds it after whatever is newest, and returns its number."""
+    while True:
+        with suppress(FileExistsError):
+            add_revision(folder, number := latest_revision(folder) + 1, revision)
+            return number
 
 
 def read_revision(folder: Path, number: int) -> Revision:
@@ -75,6 +128,13 @@ def read_revision(folder: Path, number: int) -> Revision:
         raise ValueError(f"{path.name}, {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
     except RecipeError as error:
         raise ValueError(f"{path.name}: {error}") from error
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # an account with no name, as in a container
+        return ""
 
 
 def _path(folder: Path, number: int) -> Path:

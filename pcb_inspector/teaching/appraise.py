@@ -1,12 +1,10 @@
 """What a recipe can be trusted with: the smallest defect that it finds, and what is wrong with its pictures."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.defect_map import Restorer, score_board
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.defect_map import Restorer, part_of, score_board
+from pcb_inspector.inspection.geometry import strongest_channel, window_of
 from pcb_inspector.inspection.values import CELL_PX, DEFAULT_THRESHOLD, Floats, Image, Mask, Reference
 from pcb_inspector.synthetic.capture import to_bytes
 from pcb_inspector.synthetic.defects import ALL_KINDS, guess_geometry, paint_defects
@@ -28,7 +26,8 @@ def smallest_defect_px(board: Image, reference: Reference, restore: Restorer) ->
     trials = []
     for _ in range(_TRIALS):
         y, x = np.maximum(0, pick_row(rng, places) - _TRIAL_PX // 2)
-        part, clean = _part(reference, y, x), board[y : y + _TRIAL_PX, x : x + _TRIAL_PX]
+        box = (x, y, x + _TRIAL_PX, y + _TRIAL_PX)
+        part, clean = part_of(reference, box), board[window_of(box)]
         kinds = [pick(rng, ALL_KINDS) for _ in range(6)]
         painted = paint_defects(clean.astype(np.float32), guess_geometry(clean), rng, kinds)
         scores = score_board(to_bytes(painted.image), part, restore)[1]
@@ -85,20 +84,3 @@ def _edge_width_px(grey: Mask, mask: Mask) -> float:
     )
     steepest = slope >= max(1, np.percentile(slope, 99))
     return float(2 * np.median(step[steepest] / slope[steepest])) if steepest.any() else 0
-
-
-def _part(reference: Reference, y: int, x: int) -> Reference:
-    def cut(array: Floats) -> Floats:
-        factor = reference.golden.shape[0] // array.shape[0]
-        return np.ascontiguousarray(
-            array[y // factor : (y + _TRIAL_PX) // factor, x // factor : (x + _TRIAL_PX) // factor]
-        )
-
-    return replace(
-        reference,
-        golden=cut(reference.golden),
-        mask=cut(reference.mask),
-        tolerance=cut(reference.tolerance),
-        exemplars=tuple(map(cut, reference.exemplars)),
-        coarse_tolerance=None if reference.coarse_tolerance is None else cut(reference.coarse_tolerance),
-    )

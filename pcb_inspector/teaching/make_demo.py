@@ -28,7 +28,7 @@ def main() -> None:
         _SEED, good=good_count, bad=_REPLAY.count("b"), size=(1400, 900), pitch_px=_PITCH_PX, defects=5
     )
     frames = [Frame(f"drawn board {n + 1}", compressed(samples[n].pixels, _JPEG_QUALITY)) for n in range(_TAUGHT)]
-    save_taught(folder / "recipe", teach(frames, quick=True), _MM_PER_PX)
+    save_taught(folder / "recipe", teach(frames, quick=True), _MM_PER_PX, who="PCB Inspector")
     queues = {"g": samples[_TAUGHT:good_count], "b": samples[good_count:]}
     for number, letter in enumerate(_REPLAY, 1):
         jpeg = cv2.imencode(".jpg", queues[letter].pop().pixels, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]

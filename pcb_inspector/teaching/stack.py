@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
@@ -10,13 +10,16 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
+from pcb_inspector.inspection.areas import filled, ignored_mask
 from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank, crispness, is_grey
+from pcb_inspector.inspection.geometry import shifted_box
 from pcb_inspector.inspection.prepare import Preparer
-from pcb_inspector.inspection.values import CELL_PX, Frame, Image, Mask
+from pcb_inspector.inspection.values import CELL_PX, Box, Frame, Image, Mask
+from pcb_inspector.teaching.markup import NO_MARKUP, Markup
 from pcb_inspector.teaching.outline import board_mask
 from pcb_inspector.teaching.report import LeftOut
 
-_ELECTORS = 7  # frames that choose the anchor
+ELECTORS = 7  # frames that choose the anchor
 _MARGIN = 0.04  # of the board's longer side: room for parts that overhang further on other boards
 _KEPT_MARGIN = 0.014  # room for the play of moving parts
 _MOST_AVERAGED = 16
@@ -24,27 +27,38 @@ _MOST_AVERAGED = 16
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """A good board, aligned with the anchor and in its light."""
+    """A good board: first its whole frame, then aligned with the anchor and in its light."""
 
     source: str
     pixels: Image
     outline: Mask  # as found in its own frame
+    codes: tuple[Box, ...]
+
+    def cut(self, window: tuple[slice, slice]) -> "Board":
+        codes = tuple(shifted_box(box, *_shift_into(window)) for box in self.codes)
+        return Board(self.source, whole_cells(self.pixels[window]), whole_cells(self.outline[window]), codes)
 
 
 @dataclass(frozen=True, eq=False)
-class _Found:
-    source: str
-    pixels: Image
-    mask: Mask
+class Stack:
+    boards: list[Board]
+    left_out: list[LeftOut]
+    anchor: Board  # as it came: its whole frame
+    markup: Markup  # in the pixels of `boards`
 
 
-def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
-    """Aligns every frame with one that most of them resemble, the anchor, and names those that cannot be."""
+def stack(frames: Iterable[Frame], markup: Markup = NO_MARKUP) -> Stack:
+    """Aligns every frame with the anchor, and names those that cannot be.
+
+    The anchor is the frame that was drawn on, or else one that most of them resemble.
+    """
     left_out: list[LeftOut] = []
 
-    def readable() -> Iterator[_Found]:
+    def readable() -> Iterator[Board]:
+        nonlocal markup
         first_with: dict[bytes, str] = {}
         for frame in frames:
+            markup = replace(markup, drawn_on=frame.source) if markup.drawn_on is None else markup
             if frame.pixels is None:
                 left_out.append(LeftOut(frame.source, frame.fault or "the source gave no picture"))
             elif min(frame.pixels.shape[:2]) < SMALLEST_SIDE_PX:
@@ -53,11 +67,12 @@ def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
                 left_out.append(LeftOut(frame.source, f"it is a copy of {first_with[content]}"))  # and has no vote
             else:
                 first_with[content] = frame.source
-                yield _Found(frame.source, frame.pixels, board_mask(frame.pixels))
+                mask = filled(markup.outline, frame.pixels.shape) if markup.outline else board_mask(frame.pixels)
+                yield Board(frame.source, frame.pixels, mask, frame.masked)
 
     found = readable()
-    electors = list(islice(found, _ELECTORS))
-    anchor, outcomes = _elect(electors, left_out)
+    electors = list(islice(found, ELECTORS))
+    anchor, outcomes = _elect(electors, left_out, markup)
     del electors
     outcomes += map(anchor.align, found)
     boards = [outcome for outcome in outcomes if isinstance(outcome, Board)]
@@ -65,8 +80,8 @@ def stack(frames: Iterable[Frame]) -> tuple[list[Board], list[LeftOut]]:
     if len(boards) <= len(strangers):
         raise TeachError(explained("most of these pictures do not show the same board as the first ones", strangers))
     window = _window(mask_of(boards), _KEPT_MARGIN)  # every pixel of fixture that is kept costs time on every board
-    cropped = [Board(b.source, whole_cells(b.pixels[window]), whole_cells(b.outline[window])) for b in boards]
-    return cropped, left_out + strangers
+    cropped = [board.cut(window) for board in boards]
+    return Stack(cropped, left_out + strangers, anchor.found, anchor.markup.shifted(*_shift_into(window)))
 
 
 def golden_of(pictures: Sequence[Image]) -> Image:
@@ -100,36 +115,45 @@ def _window(mask: Mask, margin: float) -> tuple[slice, slice]:
     return np.s_[max(0, y - margin_px) : y + height + margin_px, max(0, x - margin_px) : x + width + margin_px]
 
 
-class _Anchor:
-    def __init__(self, found: _Found) -> None:
-        check_not_blank(found.pixels)
-        window = _window(found.mask, _MARGIN)
-        self._found = found
-        self._board = Board(found.source, whole_cells(found.pixels[window]), whole_cells(found.mask[window]))
-        self._preparer = Preparer(self._board.pixels, self._board.outline)
+def _shift_into(window: tuple[slice, slice]) -> tuple[int, int]:
+    return -window[1].start, -window[0].start
 
-    def align(self, found: _Found) -> Board | LeftOut:
-        if found.pixels is self._found.pixels:
+
+class _Anchor:
+    def __init__(self, found: Board, markup: Markup) -> None:
+        check_not_blank(found.pixels)
+        if min(cv2.boundingRect(found.outline)[2:]) < SMALLEST_SIDE_PX and markup.outline:
+            raise FrameError(f"the outline takes in under {SMALLEST_SIDE_PX} pixels of the picture on a side")
+        window = _window(found.outline, _MARGIN)
+        self.found, self.markup = found, markup.shifted(*_shift_into(window))
+        self._board = found.cut(window)
+        ignored = ignored_mask(self.markup.areas, self._board.pixels.shape, self._board.codes)
+        self._preparer = Preparer(self._board.pixels, self._board.outline, ignored)
+
+    def align(self, found: Board) -> Board | LeftOut:
+        if found.pixels is self.found.pixels:
             return self._board
         try:
             pixels, pose = self._preparer.prepare(found.pixels, keep_fixture=True)
         except FrameError as error:
             return LeftOut(found.source, str(error))
-        if found.mask.all() or self._found.mask.all():  # no outline was found
-            return Board(found.source, pixels, self._board.outline)
-        outline = cv2.warpPerspective(found.mask, pose.homography, pixels.shape[1::-1], flags=cv2.WARP_INVERSE_MAP)
-        return Board(found.source, pixels, outline)
+        codes = tuple(map(pose.box_in_golden, found.codes))
+        if self.markup.outline or found.outline.all() or self.found.outline.all():  # it has no outline of its own
+            return Board(found.source, pixels, self._board.outline, codes)
+        outline = cv2.warpPerspective(found.outline, pose.homography, pixels.shape[1::-1], flags=cv2.WARP_INVERSE_MAP)
+        return Board(found.source, pixels, outline, codes)
 
 
-def _elect(electors: list[_Found], unusable: list[LeftOut]) -> tuple[_Anchor, list[Board | LeftOut]]:
+def _elect(electors: list[Board], unusable: list[LeftOut], markup: Markup) -> tuple[_Anchor, list[Board | LeftOut]]:
     """The first anchor that recognises more than half of the electors, and what became of each of them.
 
     Those that could be no anchor at all are added to `unusable`.
     """
     strangers: list[LeftOut] = []
-    for found in _most_typical_first(electors):
+    drawn_on = [found for found in electors if found.source == markup.drawn_on][:1]
+    for found in drawn_on if markup.has_drawings else _most_typical_first(electors):
         try:
-            anchor = _Anchor(found)
+            anchor = _Anchor(found, markup)
         except FrameError as error:
             unusable.append(LeftOut(found.source, str(error)))
             electors = [other for other in electors if other is not found]
@@ -142,14 +166,17 @@ def _elect(electors: list[_Found], unusable: list[LeftOut]) -> tuple[_Anchor, li
         ]
     if strangers:
         raise TeachError(explained("these pictures do not agree on one product", strangers))
+    if markup.has_drawings and markup.drawn_on is not None:
+        problem = f"{markup.drawn_on}, which was drawn on, must be usable and among the first {ELECTORS} boards"
+        raise TeachError(explained(problem, unusable))
     raise TeachError(explained("there is no usable picture to teach from", unusable))
 
 
-def _most_typical_first(electors: list[_Found]) -> list[_Found]:
+def _most_typical_first(electors: list[Board]) -> list[Board]:
     """A board that is cut off or lacks a part has an unusual area, and a dark or blurred one has unusual edges."""
     if not electors:
         return []
-    traits = np.log([(cv2.countNonZero(found.mask), 1 + crispness(found.pixels[..., 1])) for found in electors])
+    traits = np.log([(cv2.countNonZero(found.outline), 1 + crispness(found.pixels[..., 1])) for found in electors])
     oddity = np.abs(traits - np.median(traits, 0)) @ (1, 0.1)
     # A grey anchor would recognise colour boards too, and make the whole recipe blind to colour.
     grey = np.array([is_grey(found.pixels[::7, ::7].reshape(-1, 3)) for found in electors])

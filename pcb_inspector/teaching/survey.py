@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT
 from pcb_inspector.errors import TeachError
 from pcb_inspector.inspection.coarse import exemplar_of, strangeness
 from pcb_inspector.inspection.defect_map import Restorer, evidence_map
@@ -14,7 +15,6 @@ from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Mask
 from pcb_inspector.teaching.calibrate import Calibration, calibrate, oddest
 from pcb_inspector.teaching.report import LeftOut
 from pcb_inspector.teaching.stack import Board, explained, golden_of, mask_of
-from pcb_inspector.teaching.untaught import BASE_LIMIT
 
 _SUSPECT = 0.7  # the evidence at which a defect is as likely as not
 _MOVING_SHARE = 0.003  # of a typical good board's cells; on bare boards a tenth of this is suspect
@@ -37,12 +37,12 @@ class Survey:
     coarse: Calibration | None = None
 
 
-def survey(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, list[LeftOut]]:
+def survey(boards: Sequence[Board], restore: Restorer, *, outline_is_drawn: bool) -> tuple[Survey, list[LeftOut]]:
     """Leaves out odd boards one at a time, and starts afresh without each, so that it leaves no trace."""
     good = list(boards)
     left_out: list[LeftOut] = []
     while True:
-        found, odd = _compare(good, restore)
+        found, odd = _compare(good, restore, outline_is_drawn)
         if odd is None:
             return found, left_out
         left_out.append(LeftOut(good.pop(odd).source, "it differs from the other boards as a defective one would"))
@@ -50,7 +50,7 @@ def survey(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, list[Lef
             raise TeachError(explained("half of these boards differ from the rest as defective ones would", left_out))
 
 
-def _compare(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, int | None]:
+def _compare(boards: Sequence[Board], restore: Restorer, outline_is_drawn: bool) -> tuple[Survey, int | None]:
     """The survey of all these boards, and the index of an odd one."""
     sources, golden, mask = [b.source for b in boards], golden_of([b.pixels for b in boards]), mask_of(boards)
     pictures = [on_fixture(board.pixels, golden, mask) for board in boards]
@@ -60,7 +60,7 @@ def _compare(boards: Sequence[Board], restore: Restorer) -> tuple[Survey, int | 
         suspicious = len(boards) >= 3 and max(each.max() for each in evidence) > BASE_LIMIT
         return Survey(sources, pictures, golden, mask, evidence), _odd_one(pictures, restore) if suspicious else None
 
-    mask = _with_play(mask)
+    mask = mask if outline_is_drawn else _with_play(mask)
     pictures = [on_fixture(board.pixels, golden, mask) for board in boards]
     small = [exemplar_of(picture) for picture in pictures]
     exemplars = tuple(small[:_MOST_EXEMPLARS])

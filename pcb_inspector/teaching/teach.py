@@ -1,23 +1,27 @@
 """From good boards to a calibrated reference."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from pcb_inspector.autoencoder.runtime import Autoencoder, Device, shipped_model
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT, Device, open_restorer, shipped_model
 from pcb_inspector.errors import TeachError
+from pcb_inspector.inspection.areas import ignored_mask
 from pcb_inspector.inspection.coarse import SCORE_POWER
 from pcb_inspector.inspection.defect_map import Restorer, evidence_map
 from pcb_inspector.inspection.values import Floats, Frame, Image, Reference
+from pcb_inspector.store.recipe_limits import check_markup, check_something_is_inspected
 from pcb_inspector.synthetic.capture import etch_extremes, recapture
 from pcb_inspector.teaching.appraise import BOLD_CONTRAST, picture_warnings, smallest_defect_px
+from pcb_inspector.teaching.blind import code_places, made_alike
 from pcb_inspector.teaching.calibrate import Calibration, calibrate, oddest
+from pcb_inspector.teaching.markup import NO_MARKUP, Markup
 from pcb_inspector.teaching.outline import is_binarised
 from pcb_inspector.teaching.report import Progress, Taught, TeachReport
-from pcb_inspector.teaching.stack import stack
+from pcb_inspector.teaching.stack import mask_of, stack
 from pcb_inspector.teaching.survey import Survey, evidence_against_others, on_fixture, survey
-from pcb_inspector.teaching.untaught import BASE_LIMIT
 
 _FEWEST_WITNESSES = 2  # simulated captures make up the number
 _ADVISED_BOARDS = {False: 5, True: 15}  # by whether parts move
@@ -26,23 +30,40 @@ _MOST_STRETCH = 1.6
 
 
 def teach(
-    frames: Iterable[Frame], *, quick: bool = False, device: Device = "auto", progress: Progress = lambda *_: None
+    frames: Iterable[Frame],
+    *,
+    quick: bool = False,
+    model: bytes | None = None,
+    markup: Markup = NO_MARKUP,
+    device: Device = "auto",
+    progress: Progress = lambda *_: None,
 ) -> Taught:
-    """With `quick`, the base model is calibrated as it is. Raises TeachError when no recipe can be made."""
-    model = shipped_model("base")  # a quick recipe keeps it too: its tolerance would not suit a later base model
-    restore = Autoencoder(model, device).restore
+    """Raises TeachError when no recipe can be made.
+
+    Nothing is trained with `quick`, which calibrates the base model as it is, or with a `model`, which calibrates that.
+    """
+    check_markup(markup.outline, markup.areas, markup.min_size_px)
+    given = None if model is None else open_restorer(model, device)  # first, so that a bad one wastes no work
+    quick = quick or model is not None
+    restore = open_restorer(shipped_model("base"), device)
     progress("Aligning the good boards", 0)
-    boards, strangers = stack(frames)
+    stacked = stack(frames, markup)
+    markup, strangers, places = stacked.markup, stacked.left_out, code_places(stacked.boards)
+    blind = ignored_mask(markup.areas, stacked.boards[0].pixels.shape, places)
+    if blind is not None:
+        check_something_is_inspected(mask_of(stacked.boards), blind)
     progress("Comparing them with one another", 0.3 if quick else 0.05)
-    good, odd = survey(boards, restore)
-    del boards
+    good, odd = survey(made_alike(stacked.boards, blind), restore, outline_is_drawn=markup.outline is not None)
+    del stacked
     # A few boards seldom span the process window, so the fine features that its ends would alter are learned too.
     extremes = _simulated(good, restore, etch_extremes(good.golden))
     if len(good.boards) == 2:
         _check_pair(good, extremes)
 
     evidence, unseen = good.evidence, range(len(good.evidence))
-    if not quick:
+    if given:
+        restore = given
+    elif not quick:
         from pcb_inspector.teaching.finetune import fine_tune  # torch takes seconds to load
 
         seen = len(good.boards) - round(_HELD_OUT_SHARE * len(good.boards))
@@ -52,8 +73,11 @@ def teach(
         model = fine_tune(
             good.boards[:seen], good.mask, doubts, device, lambda share: progress(stage, 0.12 + 0.76 * share)
         )
-        restore = Autoencoder(model, device).restore
-        evidence, unseen = evidence_against_others(good.boards, restore), range(seen, len(good.boards))
+        restore, unseen = open_restorer(model, device), range(seen, len(good.boards))
+    if model is None:
+        model = shipped_model("base")  # a quick recipe keeps it too: its tolerance would not suit a later base model
+    else:
+        evidence = evidence_against_others(good.boards, restore)
         extremes = _simulated(good, restore, etch_extremes(good.golden))
 
     progress("Setting the threshold", 0.6 if quick else 0.9)
@@ -69,18 +93,20 @@ def teach(
     reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
 
     progress("Trying it on painted defects", 0.8 if quick else 0.96)
-    smallest, smallest_bold = smallest_defect_px(good.boards[-1], reference, restore)
+    inspected = good.mask if blind is None else cv2.subtract(good.mask, blind)
+    smallest, smallest_bold = smallest_defect_px(good.boards[-1], replace(reference, mask=inspected), restore)
     report = TeachReport(
         boards=tuple(good.sources),
         left_out=(*strangers, *odd),
-        warnings=(*_warnings(good, fine, smallest), *picture_warnings(good.boards[0], good.mask)),
+        warnings=(*_warnings(good, fine, smallest, markup), *picture_warnings(good.boards[0], inspected)),
         fine_tuned=not quick,
         parts_move=bool(good.exemplars),
         good_scores=_good_scores(fine, good.coarse, witnesses),
         smallest_defect_px=smallest or smallest_bold,
     )
     progress("Done", 1)
-    return Taught(reference, report)
+    marked = replace(reference, outline=markup.outline, areas=markup.areas, min_size_px=markup.min_size_px)
+    return Taught(replace(marked, code_places=places), report)
 
 
 def _check_pair(good: Survey, harmless: Sequence[Floats]) -> None:
@@ -110,14 +136,14 @@ def _good_scores(fine: Calibration, coarse: Calibration | None, witnesses: Seque
     )
 
 
-def _warnings(good: Survey, fine: Calibration, smallest: float | None) -> list[str]:
+def _warnings(good: Survey, fine: Calibration, smallest: float | None, markup: Markup) -> list[str]:
     count, advised = len(good.boards), _ADVISED_BOARDS[bool(good.exemplars)]
     warnings = []
     if count < advised:
         warnings.append(f"too few good boards to learn how they vary: {count}, where {advised} or more are advised")
     if count == 1:
         warnings.append("with one board, a defect on it cannot be noticed and would be taught as good: check it by eye")
-    if good.mask.all() and not is_binarised(good.golden):
+    if good.mask.all() and not markup.outline and not is_binarised(good.golden):
         warnings.append("no plain fixture could be told from the board, so the whole frame is inspected")
     if not good.coarse and max(fine.scores) >= 1:
         warnings.append("some of the good boards would have been NG: expect false calls, and add more boards")

@@ -1,24 +1,23 @@
 """A reference from one golden picture, with no teaching at all."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
-from pcb_inspector.inspection.values import CELL_PX, Image, Reference
+from pcb_inspector.inspection.values import CELL_PX, Box, Image, Reference
 from pcb_inspector.teaching.outline import board_mask, is_binarised
 from pcb_inspector.teaching.stack import whole_cells
 
-# The evidence at which the base model falsely calls once in three megapixels of drawn boards that vary harshly:
-# see benchmarks/drawn.py.
-BASE_LIMIT = 4.5
 
-
-def untaught_reference(golden: Image) -> Reference:
-    """Judges every place by the base model's own limit."""
+def untaught_reference(golden: Image, masked: Sequence[Box] = ()) -> Reference:
+    """Judges every place by the base model's own limit. `masked` is where the golden picture has codes."""
     if min(golden.shape[:2]) < SMALLEST_SIDE_PX:
         raise FrameError(f"the golden picture is under {SMALLEST_SIDE_PX} pixels on a side")
     if not is_binarised(golden):  # one tile of a scan may rightly be plain
         check_not_blank(golden)
     golden = whole_cells(golden)
     cells = golden.shape[0] // CELL_PX, golden.shape[1] // CELL_PX
-    return Reference(golden, board_mask(golden), np.full(cells, BASE_LIMIT, np.float32))
+    return Reference(golden, board_mask(golden), np.full(cells, BASE_LIMIT, np.float32), code_places=tuple(masked))

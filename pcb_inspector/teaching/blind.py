@@ -1,0 +1,29 @@
+"""Keeps ignored areas and codes out of the teaching."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.geometry import overlap, window_of
+from pcb_inspector.inspection.values import Box, Mask
+from pcb_inspector.teaching.stack import Board, golden_of
+
+
+def code_places(boards: Sequence[Board]) -> tuple[Box, ...]:
+    """A box round all the codes of each place where most boards have one. A code elsewhere is a stray label."""
+    usual = np.zeros_like(boards[0].outline)
+    for box in (box for board in boards for box in board.codes):
+        if 2 * sum(any(overlap(box, other) for other in board.codes) for board in boards) > len(boards):
+            usual[window_of(box)] = 255
+    places = map(cv2.boundingRect, cv2.findContours(usual, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+    return tuple((x, y, x + width, y + height) for x, y, width, height in places)
+
+
+def made_alike(boards: Sequence[Board], blind: Mask | None) -> Sequence[Board]:
+    """Every board gets the same pixels there, so that none looks odd for them, and nothing is learned from them."""
+    if blind is None:
+        return boards
+    golden = golden_of([board.pixels for board in boards])
+    return [replace(board, pixels=cv2.copyTo(golden, blind, board.pixels.copy())) for board in boards]

@@ -1,0 +1,124 @@
+"""Turns false calls into the least that stops them: a low ceiling at their place, or a variant of the golden image."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pcb_inspector.inspection.areas import cell_weights
+from pcb_inspector.inspection.calls import label_marks
+from pcb_inspector.inspection.defect_map import Restorer
+from pcb_inspector.inspection.excuses import excuse_variants
+from pcb_inspector.inspection.geometry import disc, grown, moved_box, overlap, window_of
+from pcb_inspector.inspection.values import (
+    CELL_PX,
+    DEFAULT_THRESHOLD,
+    LOWEST_THRESHOLD,
+    Box,
+    Call,
+    Floats,
+    Learned,
+    Mask,
+    Pictures,
+    Reference,
+    Variant,
+)
+from pcb_inspector.store.assets import LARGEST_VARIANT_PX, MOST_VARIANTS
+
+_HEADROOM = 1.3  # the next false call at a place may be a little stronger
+_REACH_CELLS = 4  # and a little aside
+_VARIANT_MARGIN_CELLS = 2
+# A ceiling hides all that is under it. One board alone never raises it over what the taught threshold passes anyway,
+# and a place that fails on several boards not over the weakest of clear defects.
+_HIGHEST_ONCE = DEFAULT_THRESHOLD
+_HIGHEST_RECURRING = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class _FalseMark:
+    board: Hashable
+    cells: Box  # round the mark and its reach, counted in cells
+    scores: Floats  # of those cells, each the highest within reach
+
+
+class Lessons:
+    """Gathers one board after another, on top of what was learned before. Scores here are before any sensitivity."""
+
+    def __init__(self, reference: Reference, restore: Restorer) -> None:
+        self._reference, self._restore = reference, restore
+        weights = cell_weights(reference.areas, reference.golden.shape)
+        self._weights = np.ones_like(reference.tolerance) if weights is None else np.where(weights > 0, weights, 1)
+        self._ceiling = reference.learned.ceiling if reference.learned else np.zeros_like(reference.tolerance)
+        self._variants = list(reference.learned.variants if reference.learned else ())
+        self._limit = np.full_like(reference.tolerance, np.inf)  # of the ceiling, set by confirmed defects
+        self._marks: list[_FalseMark] = []
+
+    def excuse(
+        self, calls: Sequence[Call], pictures: Pictures, threshold: float, board: Hashable, suspect: Sequence[Box]
+    ) -> None:
+        """`board` is the same for pictures of one board. No variant takes in a `suspect` box of the frame."""
+        labels = label_marks(pictures.defect_map)[1]
+        scores = pictures.defect_map / self._weights
+        self._apply(self._variants, scores, pictures)
+        for call in calls:
+            mark = labels == labels.flat[np.argmax(pictures.defect_map == np.float32(call.score))]
+            if (scores[mark] * self._weights[mark]).max() < threshold:
+                continue  # a variant has seen to it
+            cells = _box_round(mark, _REACH_CELLS)
+            own = np.where(mark[window_of(cells)], scores[window_of(cells)], 0)
+            self._marks.append(_FalseMark(board, cells, cv2.dilate(own, disc(_REACH_CELLS))))
+            if own.max() >= _HIGHEST_ONCE:
+                self._try_variant(mark, scores, pictures, suspect)
+
+    def keep_finding(self, defect: Call) -> None:
+        """Holds the ceiling there well below it, so that the next one like it is found too."""
+        near = window_of(grown(defect.golden_box, _REACH_CELLS * CELL_PX), CELL_PX)
+        self._limit[near] = np.minimum(self._limit[near], defect.score / self._weights[near] / _HEADROOM)
+
+    def forget_at(self, defect: Call) -> None:
+        near = grown(defect.golden_box, _REACH_CELLS * CELL_PX)
+        self._limit[window_of(near, CELL_PX)] = 0
+        self._variants = [variant for variant in self._variants if not overlap(variant.box, near)]
+
+    def learned(self) -> Learned | None:
+        ceiling, recurring = self._ceiling.copy(), self._recurring()
+        for mark in self._marks:
+            here, peak = window_of(mark.cells), mark.scores.max()
+            highest = _HIGHEST_RECURRING if recurring[here][mark.scores == peak].any() else _HIGHEST_ONCE
+            if peak < highest:  # otherwise it would hide defects, and not this call
+                ceiling[here] = np.maximum(ceiling[here], np.minimum(mark.scores * _HEADROOM, highest))
+        ceiling = np.minimum(ceiling, self._limit)
+        return Learned(ceiling, tuple(self._variants)) if self._variants or ceiling.any() else None
+
+    def _recurring(self) -> Mask:
+        """True within reach of false calls on two boards or more."""
+        numbers = {board: number for number, board in enumerate(dict.fromkeys(m.board for m in self._marks), 1)}
+        last, recurring = np.zeros(self._ceiling.shape, int), np.zeros(self._ceiling.shape, bool)
+        for mark in self._marks:
+            here, reached, number = window_of(mark.cells), mark.scores > 0, numbers[mark.board]
+            recurring[here] |= reached & (last[here] != 0) & (last[here] != number)
+            last[here][reached] = number
+        return recurring
+
+    def _try_variant(self, mark: Mask, scores: Floats, pictures: Pictures, suspect: Sequence[Box]) -> None:
+        x0, y0, x1, y1 = (edge * CELL_PX for edge in _box_round(mark, _VARIANT_MARGIN_CELLS))
+        box = (x0, y0, x1, y1)
+        in_frame = moved_box(box, pictures.to_frame)
+        too_much = len(self._variants) >= MOST_VARIANTS or (x1 - x0) * (y1 - y0) > LARGEST_VARIANT_PX**2
+        if too_much or any(overlap(in_frame, other) for other in suspect):
+            return
+        variant, before = Variant(box, pictures.board[window_of(box)].copy()), scores[mark].max()
+        self._apply([variant], scores, pictures)
+        if scores[mark].max() < before / 2:  # it does nothing for a model that ignores the golden image
+            self._variants.append(variant)
+
+    def _apply(self, variants: Sequence[Variant], scores: Floats, pictures: Pictures) -> None:
+        warm = LOWEST_THRESHOLD / float(self._weights.max())
+        excuse_variants(scores, pictures.board, self._reference, self._restore, variants, warm)
+
+
+def _box_round(mark: Mask, margin: int) -> Box:
+    x, y, width, height = cv2.boundingRect(mark.view(np.uint8))
+    rows, columns = mark.shape
+    return max(0, x - margin), max(0, y - margin), min(columns, x + width + margin), min(rows, y + height + margin)
