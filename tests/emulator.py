@@ -1,10 +1,13 @@
-"""The fixture `emulator`: pylon's emulated camera, serving a test's own pictures. It opens no socket."""
+"""Cameras without hardware. `emulator` is pylon's emulated camera, serving a test's own pictures. It opens no socket."""
 
 import os
 import shutil
+import time
 from itertools import count
+from pathlib import Path
 
 import cv2
+import genicam
 import pytest
 
 from pcb_inspector.sources.camera import basler, connection, grabber, shots, source
@@ -106,3 +109,22 @@ def emulator(own_data_folder, patient_cameras, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(basler, "BaslerDriver", Driver)
     monkeypatch.setattr(basler, "_devices", emulated_devices)
     return camera
+
+
+@pytest.fixture
+def viky(patient_cameras, monkeypatch):
+    """The GenTL producer in the genicam wheel, announced as a maker's installer would. It opens no socket either."""
+    folder = Path(genicam.__file__).parent
+    monkeypatch.setenv("GENICAM_GENTL64_PATH", str(folder))
+    return folder / "viky.cti"
+
+
+@pytest.fixture
+def wait_until():
+    def wait(condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            assert time.monotonic() < deadline, "the condition never came true"
+            time.sleep(0.005)
+
+    return wait

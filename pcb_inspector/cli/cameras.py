@@ -1,26 +1,19 @@
 """`pcb-inspector cameras` and `pcb-inspector capture`."""
 
 import json
-import re
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict
-from itertools import count
 from pathlib import Path
-
-import cv2
 
 from pcb_inspector.cli.terminal import counted, note, say
 from pcb_inspector.errors import InspectorError
-from pcb_inspector.inspection.values import CameraSettings, Image
+from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera.finding import list_cameras
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.camera.values import Transport, Trigger
-from pcb_inspector.store.files import create_file
+from pcb_inspector.store.captures import free_names, save_frame
 from pcb_inspector.store.settings import load_settings
-
-_FRAME_NAME = re.compile(r"frame_(\d+)\.png", re.IGNORECASE)
 
 
 def run_cameras(options: Namespace) -> int:
@@ -39,7 +32,7 @@ def run_capture(options: Namespace) -> int:
     with source, closing(source.frames()) as frames:
         if source.state.warning:
             note(f"Note: {source.state.warning}")
-        names = _free_names(options.out)
+        names = free_names(options.out)
         for _ in range(options.count):
             if trigger is Trigger.SOFTWARE:
                 source.trigger()
@@ -48,7 +41,7 @@ def run_capture(options: Namespace) -> int:
                 note(f"{frame.source}: {frame.fault}")
                 failed += 1
             else:
-                say(str(_save(frame.pixels, names)))
+                say(str(save_frame(frame.pixels, names)))
     if failed:
         raise InspectorError(f"{failed} of {counted(options.count, 'frame')} could not be taken")
     return 0
@@ -61,28 +54,6 @@ def producers_of(options: Namespace) -> list[Path]:
 def _settings(recipe: str | None) -> CameraSettings:
     if recipe is None:
         return CameraSettings()
-    from pcb_inspector.store.recipes import load_recipe
+    from pcb_inspector.store.recipes import load_recipe  # slow to import
 
     return load_recipe(recipe).camera
-
-
-def _free_names(folder: Path) -> Iterator[Path]:
-    """They go on from the highest number there, so that the names' order is the order of capture."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        taken = [int(name[1]) for file in folder.iterdir() if (name := _FRAME_NAME.fullmatch(file.name))]
-    except OSError as error:
-        raise InspectorError(f"cannot use {folder} as a folder for frames: {error.strerror}") from error
-    return (folder / f"frame_{number:04d}.png" for number in count(max(taken, default=0) + 1))
-
-
-def _save(pixels: Image, names: Iterator[Path]) -> Path:
-    content = cv2.imencode(".png", pixels)[1].tobytes()
-    while True:
-        name = next(names)
-        try:
-            with suppress(FileExistsError):  # another capture took the name meanwhile
-                create_file(name, content)
-                return name
-        except OSError as error:
-            raise InspectorError(f"cannot write {name}: {error.strerror}") from error

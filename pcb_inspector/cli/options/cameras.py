@@ -21,7 +21,7 @@ def add_commands(commands: Commands) -> None:
     capture = add_command(commands, "capture", "save a camera's frames as PNG", "cameras:run_capture", device=False)
     capture.epilog = "Exit status: 0 when all frames are saved, 2 when one failed or the camera cannot be used."
     capture.add_argument("--camera", required=True, metavar="ID", help="as listed by the command cameras")
-    capture.add_argument("--count", type=_count, default=1, metavar="N", help="how many frames (default: 1)")
+    capture.add_argument("--count", type=positive_count, default=1, metavar="N", help="how many frames (default: 1)")
     capture.add_argument("--out", required=True, type=path, metavar="DIR", help="no file in it is overwritten")
     capture.add_argument(
         "--trigger", choices=TRIGGERS, default="software", help="what takes each frame (default: software, at once)"
@@ -46,7 +46,7 @@ def add_producer(command: ArgumentParser) -> None:
     )
 
 
-def _count(text: str) -> int:
+def positive_count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from genicam import genapi, gentl
-from harvesters.core import Harvester
+from harvesters.core import Callback, Harvester
 
 from pcb_inspector.sources.camera.driver import BUFFERS, Grab
 from pcb_inspector.sources.camera.pixels import RawPicture
@@ -43,6 +43,13 @@ def open_camera(producer: Path, serial: str) -> "GenTLDriver | None":
     return None
 
 
+class _Flag(Callback):  # type: ignore[misc]  # harvesters has no types
+    raised = False
+
+    def emit(self, context: object = None) -> None:
+        self.raised = True
+
+
 class GenTLDriver:
     def __init__(self, info: CameraInfo, acquirer: Any, held: ExitStack) -> None:
         """Takes over what `held` holds."""
@@ -50,13 +57,13 @@ class GenTLDriver:
         self._acquirer = acquirer
         self._nodes = acquirer.remote_device.node_map
         self._pixel_format = ""
-        self._incomplete = False
+        self._incomplete = _Flag()
         self._answered_at = time.monotonic()
         if "Off" in self.choices("GenDCStreamingMode"):  # plain pictures, not containers of them
             self.write("GenDCStreamingMode", "Off")
         acquirer.num_buffers = max(BUFFERS, acquirer.min_num_buffers)
         # harvesters drops an incomplete buffer, and otherwise says only that nothing came.
-        acquirer.add_callback(acquirer.Events.INCOMPLETE_BUFFER, self)
+        acquirer.add_callback(acquirer.Events.INCOMPLETE_BUFFER, self._incomplete)
         self._held = held.pop_all()
 
     def read(self, name: str) -> Any:
@@ -84,19 +91,15 @@ class GenTLDriver:
         self._nodes.TriggerSoftware.execute()
 
     def fetch(self, timeout_s: float) -> Grab | None:
-        self._incomplete = False
+        self._incomplete.raised = False
         # Raw, because harvesters' own arrays keep the padding of each row.
         buffer = self._acquirer.try_fetch(timeout=max(timeout_s, _SHORTEST_WAIT_S), is_raw=True)
         if buffer is None:
-            return Grab(None, "the buffer is incomplete") if self._incomplete else None
+            return Grab(None, "the buffer is incomplete") if self._incomplete.raised else None
         try:
             return Grab(self._copy_of(buffer), number=_told(buffer, "frame_id"))
         finally:
             buffer.parent.queue_buffer(buffer)
-
-    def emit(self, context: object = None) -> None:
-        """Called by harvesters within `fetch`."""
-        self._incomplete = True
 
     def is_present(self) -> bool:
         """GenTL has no standard word for an unplug, but a camera that is gone answers no question."""

@@ -64,7 +64,7 @@ class RawPicture:
         stride = row_bytes + self.row_padding
         if not row_bytes or len(self.content) < rows * stride - self.row_padding:
             raise FrameError("the camera sent only a part of the picture")
-        return np.ndarray((rows, row_bytes), np.uint8, self.content, strides=(stride, 1))
+        return np.ascontiguousarray(np.ndarray((rows, row_bytes), np.uint8, self.content, strides=(stride, 1)))
 
 
 def is_supported(pixel_format: str) -> bool:
