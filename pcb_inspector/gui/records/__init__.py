@@ -1,0 +1,1 @@
+"""The Records workspace: searching the log, evidence, charts, export and report."""

@@ -1,0 +1,75 @@
+"""An opened record's pictures, with its calls and what people said of them."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from pcb_inspector.gui import theme
+from pcb_inspector.gui.records.queries import Opened
+from pcb_inspector.gui.records.text_table import TextTable
+from pcb_inspector.gui.widgets.board_view import BoardView
+from pcb_inspector.gui.widgets.controls import action, column
+from pcb_inspector.gui.widgets.table import Column
+from pcb_inspector.gui.widgets.viewer import Viewer
+from pcb_inspector.gui.words import kind_words, score_words, sentence, size_words
+from pcb_inspector.inspection.values import Call
+from pcb_inspector.store.records import RecordedCall
+
+_CALLS_PX = 146
+
+
+class EvidenceView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.viewer = Viewer()
+        self.frame = BoardView(self.tr("As it was taken"))
+        columns = (
+            Column(self.tr("#"), "00", numeric=True),
+            Column(self.tr("Kind")),
+            Column(self.tr("Score"), "00.00", numeric=True),
+            Column(self.tr("Size"), "00.00 x 0.00 mm", numeric=True),
+            Column(self.tr("Answer"), "Missed"),
+        )
+        self.calls = TextTable(self.tr("Calls"), columns)
+        self.calls.setFixedHeight(_CALLS_PX)
+        self.previous_call = action(self, self.tr("Previous call"), ",", self.calls.choose_previous)
+        self.next_call = action(self, self.tr("Next call"), ".", self.calls.choose_next)
+        self._marked: tuple[Call, ...] = ()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.viewer)
+        self._pages.addWidget(self.frame)
+        self.setLayout(column(self._pages, self.calls, grow=self._pages))
+        self.calls.chosen.connect(self._zoom_to_call)
+
+    def show_evidence(self, opened: Opened) -> None:
+        record = opened.record
+        rows = [self._row(call) for call in record.calls]
+        for number, missed in enumerate(record.missed, start=len(rows) + 1):
+            rows.append((str(number), kind_words(missed.kind), "", "", self.tr("Missed")))
+        self.calls.set_rows(rows)
+        as_calls = (Call(missed.box, missed.golden_box, 0, missed.kind, 0, 0, 0) for missed in record.missed)
+        self._marked = (*(call.call for call in record.calls), *as_calls)
+        self.viewer.message.say(theme.icon("image-off-outline", theme.MUTED), self.tr("No pictures"), self._why(opened))
+        self.viewer.set_pictures(opened.pictures)
+        self.viewer.view.set_heat_threshold(record.threshold)
+        self.viewer.view.markers.set_calls(self._marked, None, preview=False)
+        self.frame.set_picture(opened.frame)
+        self._pages.setCurrentWidget(self.viewer if opened.frame is None else self.frame)
+        for view in (self.viewer.view, self.frame):
+            view.fit()
+
+    def _row(self, call: RecordedCall) -> tuple[str, ...]:
+        kind = kind_words(call.kind)
+        if call.kind is not call.call.kind:
+            kind = self.tr("{0}, called {1}").format(kind, kind_words(call.call.kind))
+        answer = {None: "", True: self.tr("Real"), False: self.tr("False")}[call.real]
+        return str(call.number), kind, score_words(call.call.score), size_words(call.call), answer
+
+    def _why(self, opened: Opened) -> str:
+        if opened.fault:
+            return sentence(opened.fault)
+        if opened.record.reason and opened.record.frame_size is None:
+            return sentence(opened.record.reason)
+        return self.tr("They were not kept, or the retention rule has removed them. The record itself stays.")
+
+    def _zoom_to_call(self, row: int) -> None:
+        self.viewer.view.zoom_to(self._marked[row].golden_box)
+        self.viewer.view.markers.set_calls(self._marked, row, preview=False)

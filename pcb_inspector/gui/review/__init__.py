@@ -1,0 +1,1 @@
+"""The Review workspace: a folder of pictures, judged, compared and labelled."""

@@ -1,0 +1,65 @@
+"""A board's pictures, made again from its file. Nothing here is recorded."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication
+
+from pcb_inspector.autoencoder.runtime import Device, open_inspector
+from pcb_inspector.gui.widgets.job import Progress
+from pcb_inspector.inspection.chain import Inspector
+from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Image, Pictures
+from pcb_inspector.line.identity import identified
+from pcb_inspector.sources.folder import read_frame
+from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.store.reviews import Board, stamp_of
+from pcb_inspector.store.settings import load_settings
+
+_KEPT = 3  # the board in view and its two neighbours: 300 MB at 16 megapixels
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """All four pictures, or else the bare frame, or else the reason why there is nothing."""
+
+    pictures: Pictures | None = None
+    frame: Image | None = None
+    fault: str = ""
+
+
+class Looker:
+    """Use it from one job's thread."""
+
+    def __init__(self, recipe: Recipe | None, device: Device) -> None:
+        self.recipe, self._device = recipe, device
+        self._kept = lru_cache(_KEPT)(self._make)
+
+    def show(self, request: object, board: Board, likely_next: Board | None, progress: Progress) -> None:
+        """Delivers the request with the board's look, then prepares the next one while the user looks."""
+        progress.deliver((request, self._look(board)))
+        if likely_next:
+            progress(1, 2)
+            self._look(likely_next)
+
+    def _look(self, board: Board) -> Look:
+        if stamp_of(board.path) != board.stamp:
+            changed = QCoreApplication.translate(
+                "Looker", "The file has changed or gone since the folder was listed. Press F5 to list it again."
+            )
+            return Look(fault=changed)
+        return self._kept(board.path, board.stamp, board.result is not None and board.result.score is not None)
+
+    def _make(self, path: Path, _stamp: str | None, inspected: bool) -> Look:
+        frame = read_frame(path)
+        if inspected:
+            # Not through a station, which records whatever it sees.
+            frame = next(identified([frame], load_settings().codes))
+            if pictures := self._inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
+                return Look(pictures)
+        return Look(frame=frame.pixels, fault=frame.fault or "")
+
+    @cached_property
+    def _inspector(self) -> Inspector:
+        assert self.recipe is not None
+        return open_inspector(self.recipe.reference, mm_per_px=self.recipe.mm_per_px, device=self._device)

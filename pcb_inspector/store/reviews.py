@@ -1,0 +1,189 @@
+"""What a review of a folder keeps: results, to resume from, and people's labels.
+
+Both belong to a picture's content and not to its name, so they follow a file that is moved, and leave one that is
+replaced. Nothing is written beside the pictures.
+"""
+
+import hashlib
+import json
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from pcb_inspector.errors import InspectorError
+from pcb_inspector.inspection.values import LOWEST_THRESHOLD, Call, Inspection, Verdict
+from pcb_inspector.paths import data_folder
+from pcb_inspector.store.database import Database, insert, stamp
+
+# Add entries; never edit one that was released. Paths are bytes, as not every file name is text.
+_MIGRATIONS = (
+    (
+        "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE results (
+            judge TEXT NOT NULL, content TEXT NOT NULL, record_id INTEGER,
+            threshold REAL NOT NULL, score REAL, reason TEXT, peaks TEXT NOT NULL, marks TEXT NOT NULL,
+            PRIMARY KEY (judge, content)
+        )""",
+        # Rows are only added, and a picture's latest one holds. So no slip, and no undo, loses a label for good.
+        """CREATE TABLE labels (
+            id INTEGER PRIMARY KEY, time_utc TEXT NOT NULL, content TEXT NOT NULL, path BLOB NOT NULL,
+            label TEXT CHECK (label IN ('good', 'bad', 'unsure'))
+        )""",
+        "CREATE INDEX labels_by_content ON labels (content)",
+        "CREATE INDEX labels_by_path ON labels (path)",
+        "CREATE TABLE last_choice (id INTEGER PRIMARY KEY CHECK (id = 1), paths TEXT NOT NULL, recipe BLOB)",
+    ),
+)
+_LOOK_UP = """SELECT files.content,
+        (SELECT label FROM labels WHERE content = files.content ORDER BY id DESC LIMIT 1),
+        (SELECT iif(content = files.content, NULL, label) FROM labels WHERE path = files.path ORDER BY id DESC LIMIT 1),
+        threshold, score, reason, peaks, marks
+    FROM files LEFT JOIN results ON judge = ? AND results.content = files.content WHERE path = ? AND stamp = ?"""
+_MARKS = TypeAdapter(tuple[Call, ...])
+
+
+class LabelError(InspectorError):
+    """A label cannot be given, since the file is not the picture that was shown."""
+
+
+class BoardLabel(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+    UNSURE = "unsure"
+
+
+@dataclass(frozen=True)
+class Choice:
+    paths: tuple[Path, ...] = ()  # absolute
+    recipe: Path | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """Enough of an inspection to judge it at any threshold. Its marks stay packed until they are looked at."""
+
+    threshold: float  # as it was recorded
+    score: float | None
+    reason: str | None
+    packed_peaks: str = field(repr=False)
+    packed_marks: str = field(repr=False)
+
+    def verdict(self, threshold: float) -> Verdict:
+        return Inspection("", threshold, 0, self.score).verdict
+
+    def calls(self, threshold: float) -> tuple[Call, ...]:
+        return Inspection("", threshold, 0, self.score, self._marks).calls
+
+    @cached_property
+    def peaks(self) -> dict[str, float]:
+        """The highest score of each kind."""
+        return dict(json.loads(self.packed_peaks))
+
+    @cached_property
+    def _marks(self) -> tuple[Call, ...]:
+        return _MARKS.validate_json(self.packed_marks)
+
+
+@dataclass(frozen=True)
+class Board:
+    path: Path
+    stamp: str | None  # changes when the file is written to; None when there is no ordinary file
+    content: str | None = None  # the file's SHA-256; None until it has been read
+    result: Result | None = None
+    label: BoardLabel | None = None
+    former_label: BoardLabel | None = None  # of another picture that had this path
+
+
+def stamp_of(path: Path) -> str | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" if stat.S_ISREG(status.st_mode) else None
+
+
+class Reviews(Database):
+    """`judge` is any text that names what the scores depend on. A result holds only for the same text."""
+
+    def __init__(self) -> None:
+        super().__init__(data_folder() / "reviews.sqlite", _MIGRATIONS, "review file")
+
+    def last_choice(self) -> Choice:
+        for paths, recipe in self.read("SELECT paths, recipe FROM last_choice"):
+            return Choice(tuple(map(Path, json.loads(paths))), recipe and Path(os.fsdecode(recipe)))
+        return Choice()
+
+    def remember(self, choice: Choice) -> None:
+        if choice != self.last_choice():
+            values = (json.dumps(list(map(str, choice.paths))), choice.recipe and os.fsencode(choice.recipe))
+            with self.writing() as connection:
+                connection.execute("REPLACE INTO last_choice VALUES (1, ?, ?)", values)
+
+    def look_up(self, paths: Iterable[Path], judge: str) -> list[Board]:
+        """What is known of these files without reading them."""
+        return [self._look_up(path, stamp_of(path), judge) for path in paths]
+
+    def recognise(self, path: Path, judge: str) -> Board:
+        """Reads the file if it is new here or has been written to. One that cannot be read stays without content."""
+        board = self._look_up(path, stamp_of(path), judge)
+        if board.content or board.stamp is None:
+            return board
+        try:
+            with path.open("rb") as file:
+                content = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError:
+            return board
+        with self.writing() as connection:
+            connection.execute("REPLACE INTO files VALUES (?, ?, ?)", (os.fsencode(path), board.stamp, content))
+        return self._look_up(path, board.stamp, judge)
+
+    def keep_result(self, board: Board, judge: str, inspection: Inspection) -> Board:
+        """A file that changed meanwhile goes on waiting: there is no telling which picture was inspected."""
+        if (now := stamp_of(board.path)) != board.stamp:
+            return Board(board.path, now)
+        marks = inspection.at_threshold(LOWEST_THRESHOLD).calls
+        peaks = {call.kind: float(call.score) for call in reversed(marks)}
+        outcome = (inspection.threshold, inspection.score, inspection.reason)
+        values = (*outcome, json.dumps(peaks), _MARKS.dump_json(marks).decode())
+        if board.content:
+            with self.writing() as connection:
+                row = (judge, board.content, inspection.record_id, *values)
+                connection.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        return replace(board, result=Result(*values))
+
+    def confirmed(self, board: Board) -> Board:
+        """The board with its content, which a label needs. Raises LabelError unless the file is as it was listed."""
+        if stamp_of(board.path) != board.stamp:
+            raise LabelError(f"no label was given: {board.path} has changed or gone since the folder was listed")
+        if content := board.content or self.recognise(board.path, "").content:
+            return replace(board, content=content)
+        raise LabelError(f"no label was given: {board.path} cannot be read")
+
+    def set_labels(self, boards: Sequence[Board]) -> list[Board]:
+        """Stores these confirmed boards' labels, all or none. Returns the boards with the labels they had before."""
+        with self.writing() as connection:
+            before = [replace(board, label=self._label_of(board)) for board in boards]
+            for board in boards:
+                picture = {"content": board.content, "path": os.fsencode(board.path)}
+                insert(connection, "labels", {"time_utc": stamp(), **picture, "label": board.label})
+        return before
+
+    def _label_of(self, board: Board) -> BoardLabel | None:
+        rows = self.read("SELECT label FROM labels WHERE content = ? ORDER BY id DESC LIMIT 1", [board.content])
+        return _label(rows[0][0]) if rows else None
+
+    def _look_up(self, path: Path, its_stamp: str | None, judge: str) -> Board:
+        for content, label, former_label, *result in self.read(_LOOK_UP, (judge, os.fsencode(path), its_stamp)):
+            known = None if result[0] is None else Result(*result)
+            return Board(path, its_stamp, content, known, _label(label), _label(former_label))
+        return Board(path, its_stamp)
+
+
+def _label(text: str | None) -> BoardLabel | None:
+    return BoardLabel(text) if text else None
