@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from pcb_inspector.inspection.values import Area, Call, CameraSettings, Inspection, Verdict
     from pcb_inspector.store.recipes import Recipe, load_recipe, revise
     from pcb_inspector.teaching.markup import Markup
+    from pcb_inspector.training.evaluate import evaluate
+    from pcb_inspector.training.train import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,10 +22,12 @@ __all__ = [
     "Markup",
     "Recipe",
     "Verdict",
+    "evaluate",
     "inspect",
     "load_recipe",
     "revise",
     "teach",
+    "train",
 ]
 
 # Imported on first use, so that `pcb-inspector --help` loads neither numpy nor a network runtime.
@@ -36,10 +40,12 @@ _HOMES = {
     "Markup": "teaching.markup",
     "Recipe": "store.recipes",
     "Verdict": "inspection.values",
+    "evaluate": "training.evaluate",
     "inspect": "api",
     "load_recipe": "store.recipes",
     "revise": "store.recipes",
     "teach": "api",
+    "train": "training.train",
 }
 
 

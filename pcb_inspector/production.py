@@ -121,7 +121,7 @@ class Production:
 
     def _prepare_for(self, frame: Frame) -> Frame:
         """Identifies the board, and gives the station the recipe for it."""
-        settings = self._settings.codes
+        settings = self._station.code_settings(self._recipe)
         codes = codes_in(frame.pixels, settings)
         texts = [*filter(None, [frame.serial]), *(code.text for code in codes)]
         frame = with_codes(frame, codes, settings)

@@ -10,7 +10,7 @@ from typing import Protocol, Self
 from pcb_inspector.autoencoder.runtime import Device, open_inspector, open_model_inspector
 from pcb_inspector.errors import DeviceError, FrameError
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
-from pcb_inspector.line.identity import codes_in, identified
+from pcb_inspector.line.identity import codes_in, with_codes
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.sources.goldens import GoldenImages
@@ -18,6 +18,7 @@ from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.revisions import check_scale, check_threshold
+from pcb_inspector.store.setting_values import CodeSettings
 from pcb_inspector.store.settings import load_settings
 from pcb_inspector.teaching.untaught import untaught_reference
 
@@ -94,8 +95,15 @@ class Station:
 
     def run(self, frames: Iterable[Frame]) -> Generator[Inspection, None, None]:
         """Yields each inspection once it is in the log. LogError and DeviceError end the run; a bad frame does not."""
-        for frame in identified(frames, self.settings.codes):
-            yield self.inspect(frame)
+        for frame in frames:
+            settings = self.code_settings(self._recipe)
+            yield self.inspect(with_codes(frame, codes_in(frame.pixels, settings), settings))
+
+    def code_settings(self, recipe: Standard) -> CodeSettings:
+        """A recipe that was taught with codes has them read on any station, or each would be called a defect."""
+        if isinstance(recipe, Recipe) and recipe.reference.code_places:
+            return self.settings.codes.model_copy(update={"enabled": True})
+        return self.settings.codes
 
     def inspect(self, frame: Frame) -> Inspection:
         """One step of `run`, for a frame whose codes have been read."""

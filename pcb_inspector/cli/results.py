@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pcb_inspector.cli.terminal import counted, escaped, say
 from pcb_inspector.inspection.values import Call, Inspection
-from pcb_inspector.line.message import call_fields
 from pcb_inspector.paths import as_text
+from pcb_inspector.store.records import call_fields
 
 CALLS_LISTED = 10  # for a reader; the JSON line and the log hold them all
 

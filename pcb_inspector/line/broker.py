@@ -11,7 +11,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from pcb_inspector.line.values import LineError
-from pcb_inspector.store.settings import MesSettings
+from pcb_inspector.store.setting_values import MesSettings
 
 ANSWER_TIMEOUT_S = 15.0
 _KEEPALIVE_S = 15

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from pcb_inspector.inspection.values import Frame, Image
 from pcb_inspector.line.codes import Code, read_codes
-from pcb_inspector.store.settings import CodeSettings
+from pcb_inspector.store.setting_values import CodeSettings
 
 
 def codes_in(pixels: Image | None, settings: CodeSettings) -> list[Code]:

@@ -13,7 +13,7 @@ from pcb_inspector.line.values import Link
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.outbox import count_waiting, mark_sent, oldest_waiting
 from pcb_inspector.store.search import read_record
-from pcb_inspector.store.settings import Settings
+from pcb_inspector.store.setting_values import Settings
 
 RETRY_S = 1.0
 FAREWELL_S = 3.0  # how long the end of a run waits for the last records to leave

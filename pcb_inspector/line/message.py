@@ -1,7 +1,6 @@
 """What the MES is told of one record. docs/line.md lists the keys."""
 
-from pcb_inspector.inspection.values import Call
-from pcb_inspector.store.records import SIZE_COLUMNS, Record
+from pcb_inspector.store.records import Record, call_fields
 
 _AS_RECORDED = ("serial", "attempt", "lot", "operator", "recipe", "revision", "verdict", "reason", "score", "threshold")
 
@@ -16,8 +15,3 @@ def message_for(record: Record, station_id: str, log_id: str) -> dict[str, objec
         **{name: getattr(record, name) for name in _AS_RECORDED},
         "defects": [call_fields(recorded.call) for recorded in record.calls],
     }
-
-
-def call_fields(call: Call) -> dict[str, object]:
-    sizes = {name: round(float(size), 6) for name in SIZE_COLUMNS if (size := getattr(call, name)) is not None}
-    return {"box": [int(edge) for edge in call.box], "score": float(call.score), "kind": call.kind, **sizes}

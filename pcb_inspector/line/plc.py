@@ -14,7 +14,7 @@ from pymodbus.simulator import DataType, SimData, SimDevice
 
 from pcb_inspector.line.handshake import Handshake, Register
 from pcb_inspector.line.values import LineError, Link
-from pcb_inspector.store.settings import PlcSettings
+from pcb_inspector.store.setting_values import PlcSettings
 
 LINGER_S = 5.0  # how long the end of a run waits for the PLC to take the last verdict
 _REGISTER_FUNCTIONS = (3, 4, 6, 16, 23)

@@ -3,33 +3,21 @@
 import configparser
 import io
 import os
-import platform
 import re
 import stat
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    Field,
-    SecretStr,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+from pydantic import SecretStr, ValidationError
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import data_folder
-from pcb_inspector.store.alarms import AlarmLimits
-from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import replace_file
-from pcb_inspector.store.retention import Retention
+from pcb_inspector.store.setting_values import Settings
 
 LARGEST_FILE_BYTES = 1_000_000
+_QUOTED_OR_COMMENTED = re.compile(r"""^(["']).*\1$|[ \t][#;][ \t]""", re.MULTILINE)
 
 
 class SettingsError(InspectorError):
@@ -42,119 +30,6 @@ class RefusedValue(SettingsError):
     def __init__(self, section: str, name: str, cause: str) -> None:
         super().__init__(f"{f'[{section}] {name}'.strip()}: {cause}")
         self.section, self.name, self.cause = section, name, cause
-
-
-def _matching(pattern: str, rule: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(rule)
-        return text
-
-    return AfterValidator(check)
-
-
-def _lines(value: object) -> object:
-    return [line.strip() for line in value.splitlines() if line.strip()] if isinstance(value, str) else value
-
-
-Host = Annotated[str, _matching(r"[\w.:%-]*", "give a host name or an IP address alone, with no quotes or spaces")]
-Port = Annotated[int, Field(ge=1, le=65535)]
-
-
-class _Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True):
-    pass
-
-
-class StationSettings(_Section, frozen=True):
-    id: Annotated[str, _matching(r"[^/+#\x00-\x1f]{1,64}", "give 1 to 64 characters, without /, + or #")] = Field(
-        default_factory=lambda: platform.node()[:64] or "station"
-    )
-    producers: Annotated[tuple[Path, ...], BeforeValidator(_lines)] = ()  # GenTL .cti files
-
-
-class PlcSettings(_Section, frozen=True):
-    enabled: bool = False
-    address: Host = ""  # of this computer, on the PLC's network
-    port: Port = 502
-    timeout_s: float = Field(2.0, ge=0.1, le=600)  # a PLC that is silent for longer counts as gone
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.enabled and not self.address:
-            raise ValueError("address is missing: give this computer's address on the PLC's network")
-        return self
-
-
-class MesSettings(_Section, frozen=True):
-    enabled: bool = False
-    host: Host = ""
-    port: Port | None = None  # None is MQTT's own: 8883 with TLS, else 1883
-    protocol: Literal["5", "3.1.1"] = "5"
-    topic: Annotated[str, _matching(r"[^$+#\x00-\x1f][^+#\x00-\x1f]{0,999}", "give a topic without + or #")] = (
-        "pcb-inspector/{station}/results"
-    )
-    username: str = ""
-    password: SecretStr = SecretStr("")
-    tls: bool = False
-    ca_file: Path | None = None  # None trusts the system's authorities
-    certificate_file: Path | None = None  # these two identify the station, where the broker asks for that
-    key_file: Path | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.enabled and not self.host:
-            raise ValueError("host is missing: give the broker's name or address")
-        if self.password and not self.username:
-            raise ValueError("a password needs a username")
-        if self.key_file and not self.certificate_file:
-            raise ValueError("a key file needs a certificate file")
-        if (self.ca_file or self.certificate_file) and not self.tls:  # whoever names one expects encryption
-            raise ValueError("a certificate is given, but TLS is off")
-        return self
-
-
-class RecipeRule(_Section, frozen=True):
-    """A code that fits the pattern selects the recipe."""
-
-    pattern: str = Field(min_length=1)
-    recipe: str = Field(min_length=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_line(cls, value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        pattern, arrow, recipe = (part.strip() for part in value.partition("->"))
-        if not (pattern and arrow and recipe):
-            raise ValueError(f"write each rule as PATTERN -> RECIPE, not {value!r}")
-        return {"pattern": pattern, "recipe": recipe}
-
-    def __str__(self) -> str:
-        return f"{self.pattern} -> {self.recipe}"
-
-
-class CodeSettings(_Section, frozen=True):
-    enabled: bool = False  # read Data Matrix and QR codes on the boards
-    serial_pattern: str = "*"  # tells the serial number from other codes
-    serial_required: bool = False  # in production, a board without one is an ERROR
-    recipes: Annotated[tuple[RecipeRule, ...], BeforeValidator(_lines)] = ()
-
-
-def _as_value_error(value: object, build: ValidatorFunctionWrapHandler) -> object:
-    """For the sections that are the log's own values, which check themselves."""
-    try:
-        return build(value)
-    except RecordError as error:
-        raise ValueError(error) from None
-
-
-class Settings(_Section, frozen=True):
-    station: StationSettings = Field(default_factory=StationSettings)
-    plc: PlcSettings = PlcSettings()
-    mes: MesSettings = MesSettings()
-    codes: CodeSettings = CodeSettings()
-    evidence: Annotated[Retention, WrapValidator(_as_value_error)] = Retention()
-    alarms: Annotated[AlarmLimits, WrapValidator(_as_value_error)] = AlarmLimits()
 
 
 def settings_path() -> Path:
@@ -193,7 +68,7 @@ def settings_from(sections: Mapping[str, Mapping[str, Any]]) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         section, name = map(str, (*first["loc"], "")[:2])
-        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it should").split(", unable to")[0]
         if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             known = vars(getattr(Settings(), section) if name else Settings())
             cause = f"the name is unknown; there are {', '.join(known)}"
@@ -252,6 +127,10 @@ def _parse(text: str) -> dict[str, dict[str, str]]:
     sections = {section.strip().lower(): dict(parser[section]) for section in parser.sections()}
     if len(sections) < len(parser.sections()):
         raise SettingsError("a section is there twice")
+    for section, values in sections.items():
+        for name, value in values.items():
+            if name != "password" and _QUOTED_OR_COMMENTED.search(value):  # they would become part of the value
+                raise RefusedValue(section, name, "write the value with no quotes round it, and no comment after it")
     return sections
 
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from pcb_inspector.gui.settings.dialog import edit_settings
 from pcb_inspector.store.pin import set_pin
-from pcb_inspector.store.settings import Settings, load_settings, save_settings, settings_from, settings_path
+from pcb_inspector.store.setting_values import Settings
+from pcb_inspector.store.settings import load_settings, save_settings, settings_from, settings_path
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def test_a_slip_is_shown_on_its_page_and_the_mended_settings_are_saved(user, edi
         user.type("RLY-* -> relay", turn_to(dialog, "codes")["recipes"])
         user.type("5", turn_to(dialog, "alarms")["ng_in_a_row"])
         user.click("Save")
-        assert dialog.message.text().startswith("Broker: give a host name")
+        assert dialog.fault.text().startswith("Broker: give a host name")
         assert fields["host"].isVisible() and not settings_path().exists()
         user.type("localhost", fields["host"])
         user.click("Save")
@@ -72,7 +73,7 @@ def test_a_failed_connection_test_says_why_and_cancel_saves_nothing(user, edit):
             user.type("127.0.0.1", fields["host"])
             user.type(str(ours_but_deaf.getsockname()[1]), fields["port"])
             user.click("Test the connection")
-            user.wait(lambda: "cannot be reached" in dialog.message.text())
+            user.wait(lambda: "cannot be reached" in dialog.fault.text())
         user.click("Cancel")
 
     assert not edit(answer)
@@ -83,7 +84,7 @@ def test_an_unusable_file_is_named_and_can_be_replaced(user, edit):
     settings_path().write_text("[plc]\nport = many")
 
     def answer(dialog):
-        assert "[plc] port" in dialog.message.text()
+        assert "[plc] port" in dialog.fault.text()
         user.click("Save")
 
     assert edit(answer)

@@ -11,7 +11,7 @@ from pcb_inspector.inspection.values import Inspection
 from pcb_inspector.line.handshake import Handshake, Register
 from pcb_inspector.line.plc import PlcServer
 from pcb_inspector.line.values import LineError
-from pcb_inspector.store.settings import PlcSettings
+from pcb_inspector.store.setting_values import PlcSettings
 
 GOOD = Inspection("board", 1.0, 0.0, score=0.1, record_id=70_000)
 BAD = Inspection("board", 1.0, 0.0, score=2.0, record_id=70_001)
@@ -44,6 +44,10 @@ def test_a_cycle_goes_from_ready_through_busy_to_a_verdict(plc, wait):
         seen = plc.read()
         assert (seen.ready, seen.answered, seen.results, seen.record_id) == (1, 0, 1, 0)
         wait(lambda: plc.read().heartbeat != first.heartbeat)
+        both = plc.client.readwrite_registers(read_address=0, read_count=3, write_address=0, values=[42])
+        assert both.registers == [42, 0, 1]
+        plc.client.write_registers(0, [0])
+        assert plc.read().ready
 
 
 def test_the_late_ok_of_an_abandoned_cycle_does_not_answer_the_next(plc):

@@ -75,8 +75,7 @@ def test_a_turned_code_is_read_and_its_box_holds_it(product, kind, inverted, deg
     assert read_codes(plain) == []
 
 
-def test_a_code_gives_the_serial_and_is_no_defect(coded, configure, query):
-    configure(codes={"enabled": True})
+def test_a_taught_code_gives_the_serial_and_is_no_defect_on_any_station(coded, query):
     good, bad = pcb_inspector.inspect([coded.good, coded.bad], recipe=coded.recipe)
     assert [(each.serial, each.verdict) for each in (good, bad)] == [("RLY-424242", "OK"), ("RLY-555001", "NG")]
     assert query("SELECT serial FROM inspections") == [("RLY-424242",), ("RLY-555001",)]

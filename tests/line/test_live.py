@@ -84,6 +84,14 @@ def test_a_watched_folder_stops_cleanly_at_a_signal_and_goes_on_where_it_was(sta
     assert query("SELECT mode, verdict FROM inspections") == [("production", "OK"), ("production", "NG")]
 
 
+def test_nothing_of_the_line_is_loaded_until_it_is_configured(station_process, product, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    report = station_process(product.golden, "--recipe", product.recipe).communicate()[1].decode()
+    modules = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "pcb_inspector.station" in modules
+    assert not modules & {"zxingcpp", "pymodbus", "paho", "pypylon", "harvesters", "pcb_inspector.production"}
+
+
 def test_a_run_that_cannot_start_says_why(command, emulator, product, tmp_path):
     for arguments, cause in [
         (("--camera", "emulator:0815-0007"), "0815-0007"),

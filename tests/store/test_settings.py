@@ -6,14 +6,8 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as tuned
 from hypothesis import strategies as st
 
-from pcb_inspector.store.settings import (
-    Settings,
-    SettingsError,
-    load_settings,
-    save_settings,
-    settings_from,
-    settings_path,
-)
+from pcb_inspector.store.setting_values import Settings
+from pcb_inspector.store.settings import SettingsError, load_settings, save_settings, settings_from, settings_path
 
 CLEAN = r"""[station]
 id = Line 3 기판
@@ -90,6 +84,8 @@ def test_a_file_as_people_save_it_means_the_same(as_saved):
         ("password = hush", "line 1 comes before"),
         ("[mes]\npassword = hush\nPassword = hush", "line 3 repeats"),
         ("[mes]\n[MES]", "twice"),
+        ('[codes]\nserial_pattern = "RLY-*"', "no quotes"),
+        ("[station]\nid = AOI 2 ; by the oven", "no comment"),
         ("[station]\nid = a\n  password = hush", r"\[station\] id"),
         ("[codes]\nrecipes = relay", "PATTERN -> RECIPE"),
         ("[alarms]\nrepeats = 21", r"\[alarms\]: a defect cannot repeat 21 times"),

@@ -1,6 +1,6 @@
 """Judging boards, from files or on the line."""
 
-from pcb_inspector.cli.options.cameras import TRIGGERS, _count, add_line, add_producer
+from pcb_inspector.cli.options.cameras import TRIGGERS, add_line, add_producer, positive_count
 from pcb_inspector.cli.options.common import Commands, add_command, path
 
 
@@ -28,7 +28,7 @@ def add_commands(commands: Commands) -> None:
     inspect.add_argument("--lot", default="", metavar="NAME", help="record the boards under this lot")
     inspect.add_argument("--operator", default="", metavar="NAME", help="and under this operator")
     inspect.add_argument(
-        "--count", type=_count, metavar="N", help="with --camera or --watch: stop after so many boards"
+        "--count", type=positive_count, metavar="N", help="with --camera or --watch: stop after so many boards"
     )
     inspect.add_argument(
         "--trigger",

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 from pcb_inspector.gui.widgets.controls import GAP_PX, STRETCH, Label, action, button, column, row
 from pcb_inspector.store.settings import as_typed
 
-_NUMBER_WIDTH_PX = 130
-_LABEL_WIDTH_PX = 150
+_NUMBER_WIDTH_PX = 140
+_LABEL_WIDTH_PX = 165
 
 Field = TypeVar("Field", bound=QWidget)
 
@@ -77,22 +77,30 @@ class Page(QWidget):
         field = QComboBox()
         field.addItems(choices)
         field.setCurrentText(self._typed(name))
-        field.setMinimumWidth(_NUMBER_WIDTH_PX)
+        field.setFixedWidth(_NUMBER_WIDTH_PX)
         self.add(label, row(self._kept(name, label, field, field.currentText), STRETCH))
 
     def number(self, name: str, label: str, unit: str = "", *, decimals: int = 0, at_zero: str = "") -> None:
         """`at_zero` is the word for 0, where that switches something off."""
         value = getattr(self._section, name)
-        field = QDoubleSpinBox(decimals=decimals, maximum=1e6, specialValueText=at_zero)
+        field = QDoubleSpinBox(decimals=decimals, maximum=1e6)
+        field.setSpecialValueText(at_zero)
         field.setValue(value)
-        field.setMinimumWidth(_NUMBER_WIDTH_PX)
+        field.setFixedWidth(_NUMBER_WIDTH_PX)
         shown = field.value()
         # The file may hold more decimals than the field shows.
         self._kept(name, label, field, lambda: value if field.value() == shown else field.value())
         self.add(label, row(field, Label(unit, "muted"), STRETCH))
 
     def hint(self, text: str) -> None:
-        self._form.addRow("", Label(text, "muted", wrap=True))
+        """Goes under the last field."""
+        hint = Label(text, "muted", wrap=True)
+        hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        hint.setContentsMargins(0, 0, 0, GAP_PX)
+        if isinstance(next(reversed(self.fields.values())), QCheckBox):
+            self._form.addRow(hint)
+        else:
+            self._form.addRow("", hint)
 
     def add(self, label: str, field: QWidget | QLayout) -> None:
         caption = Label(label)

@@ -3,7 +3,7 @@
 from pcb_inspector.gui.settings.page import Page
 from pcb_inspector.store.alarms import AlarmLimits
 from pcb_inspector.store.retention import Retention
-from pcb_inspector.store.settings import CodeSettings, MesSettings, PlcSettings, StationSettings
+from pcb_inspector.store.setting_values import CodeSettings, MesSettings, PlcSettings, StationSettings
 
 
 class StationPage(Page):
