@@ -1,4 +1,4 @@
-"""Cameras without hardware. `emulator` is pylon's emulated camera, serving a test's own pictures. It opens no socket."""
+"""Cameras without hardware. `emulator` is pylon's own, serving a test's pictures. It opens no socket."""
 
 import os
 import shutil

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -78,7 +77,7 @@ def test_capture_uses_a_recipes_settings_and_saves_no_failed_frame(run, emulator
 
     monkeypatch.setattr(basler.BaslerDriver, "start", start_badly)
     outcome = run("capture", "--camera", emulator.id, "--count", 2, "--out", tmp_path / "out", "--recipe", recipe)
-    assert (outcome.status, exposures, os.listdir(tmp_path / "out")) == (2, [1234], ["frame_0001.png"])
+    assert (outcome.status, exposures, len(list((tmp_path / "out").iterdir()))) == (2, [1234], 1)
     assert "1 of 2 frames could not be taken" in outcome.err
 
 

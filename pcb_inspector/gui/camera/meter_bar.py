@@ -19,7 +19,8 @@ class MeterBar(QWidget):
         self.focus.setToolTip(self.tr("Turn the lens past its sharpest point, then back until this is full"))
         forget = action(self, self.tr("Forget the best focus"), "", self.clear, "restore")
         self._clipping_symbol, self.clipping = Label(), Label()
-        self.ghost = QCheckBox(self.tr("Ghost"), checked=True)
+        self.ghost = QCheckBox(self.tr("Ghost"))
+        self.ghost.setChecked(True)
         self.ghost.setToolTip(self.tr("Show the golden board over the picture, to place a board by"))
         focus = (
             Label(self.tr("Focus"), "muted"),

@@ -92,11 +92,17 @@ class BaslerDriver:
 
     def _load_features(self) -> None:
         file = feature_file(self.info.serial)
-        if file.exists():
-            try:
-                pylon.FeaturePersistence.LoadFromString(file.read_text("utf-8-sig"), self._camera.GetNodeMap(), True)
-            except (OSError, UnicodeError, genicam.GenericException) as error:
-                raise CameraError(f"the feature file {file} cannot be loaded: {cause_of(error)}") from error
+        if not file.exists():
+            return
+        try:
+            features = file.read_text("utf-8-sig")
+            if not features.strip() or "\0" in features:  # pylon would load nothing, and say nothing
+                raise ValueError("it is empty, or not plain text")
+            # It also skips a last line that has no line break, and takes spaces at the end for part of a value.
+            features = "".join(f"{line.rstrip(' ')}\n" for line in features.splitlines())
+            pylon.FeaturePersistence.LoadFromString(features, self._camera.GetNodeMap(), True)
+        except (OSError, ValueError, genicam.GenericException) as error:
+            raise CameraError(f"the feature file {file} cannot be loaded: {cause_of(error)}") from error
 
 
 def _devices(transport: Transport) -> list[Any]:

@@ -100,7 +100,7 @@ class Grabber(threading.Thread):
     def _lose(self, error: Exception) -> None:
         if self._state.connected:
             fault = f"the camera {self._camera_id} is disconnected: {cause_of(error)}"
-            _logger.warning("%s", fault)
+            _logger.info("%s", fault)
         elif isinstance(error, CameraError):
             fault = str(error)
         else:

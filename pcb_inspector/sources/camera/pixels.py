@@ -77,9 +77,10 @@ def _unpack_stream(rows: NDArray[Any], bits: int) -> NDArray[Any]:
     groups = _grouped(rows, group_bits // 8)
     samples = []
     for start in range(0, group_bits, bits):
-        its_bytes = range(start // 8, (start + bits - 1) // 8 + 1)
-        word = np.bitwise_or.reduce([groups[..., at].astype(np.uint32) << 8 * n for n, at in enumerate(its_bytes)])
-        samples.append(((word >> start % 8) & ((1 << bits) - 1)).astype(np.uint16))
+        sample = groups[..., start // 8].astype(np.uint16) >> start % 8
+        for later in range(start // 8 + 1, math.ceil((start + bits) / 8)):
+            sample |= groups[..., later].astype(np.uint16) << (8 * later - start)
+        samples.append(sample & ((1 << bits) - 1))
     return np.stack(samples, -1).reshape(len(rows), -1)
 
 

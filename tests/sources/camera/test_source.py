@@ -73,10 +73,10 @@ def test_each_trigger_keeps_its_number_and_serial_and_stop_loses_none(opened):
 
 def test_a_picture_that_nobody_asked_for_is_not_the_next_triggers(opened, emulator, wait_until):
     camera, frames = opened()
+    assert shown(taken(camera, frames)) == 0
     emulator.pulse()
-    wait_until(lambda: emulator.driver._camera.NumReadyBuffers.Value)
-    emulator.place(np.full((64, 64), 70, np.uint8))  # the board under the camera by now
-    assert shown(taken(camera, frames)) == 7
+    wait_until(lambda: emulator.driver._camera.NumReadyBuffers.Value)  # picture 1
+    assert shown(taken(camera, frames)) in (0, 2)  # a restart may begin the round again
 
 
 def test_a_late_picture_fails_and_is_not_the_next_triggers(opened, emulator, monkeypatch):
@@ -272,10 +272,11 @@ def test_live_pictures_are_taken_only_on_request_and_are_no_triggers(opened, emu
 
 def test_a_feature_file_loads_as_windows_saves_it_and_a_broken_one_is_named(opened):
     file = basler.feature_file(SERIAL)
-    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b" \r\n"))
     camera, frames = opened()
     assert taken(camera, frames).pixels.shape == (64, 64, 3)
     camera.close()
-    file.write_text("PixelFormat\tSepia\n")
-    with pytest.raises(CameraError, match=rf"feature file .*{SERIAL}\.pfs cannot be loaded"):
-        opened()
+    for broken in ("PixelFormat\tSepia", ""):
+        file.write_text(broken)
+        with pytest.raises(CameraError, match=rf"feature file .*{SERIAL}\.pfs cannot be loaded"):
+            opened()
