@@ -1,4 +1,4 @@
-"""Turns false calls into the least that stops them: a low ceiling at their place, or a variant of the golden image."""
+"""Turns false calls into the least that stops them: a low ceiling, or a variant of the golden image."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.areas import cell_weights
+from pcb_inspector.inspection.areas import board_mask_of, cell_weights
 from pcb_inspector.inspection.calls import label_marks
 from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.excuses import excuse_variants
@@ -14,6 +14,7 @@ from pcb_inspector.inspection.geometry import disc, grown, moved_box, overlap, w
 from pcb_inspector.inspection.values import (
     CELL_PX,
     DEFAULT_THRESHOLD,
+    LEAST_SENSITIVITY,
     LOWEST_THRESHOLD,
     Box,
     Call,
@@ -25,6 +26,7 @@ from pcb_inspector.inspection.values import (
     Variant,
 )
 from pcb_inspector.store.assets import LARGEST_VARIANT_PX, MOST_VARIANTS
+from pcb_inspector.teaching.features import Cell, Features
 
 _HEADROOM = 1.3  # the next false call at a place may be a little stronger
 _REACH_CELLS = 4  # and a little aside
@@ -33,11 +35,14 @@ _VARIANT_MARGIN_CELLS = 2
 # and a place that fails on several boards not over the weakest of clear defects.
 _HIGHEST_ONCE = DEFAULT_THRESHOLD
 _HIGHEST_RECURRING = 1.5
+_LARGEST_FEATURE = 0.1  # of the board; what covers more is its plain ground, which a ceiling must not spread over
 
 
 @dataclass(frozen=True, eq=False)
 class _FalseMark:
     board: Hashable
+    peak: float
+    peak_cell: Cell
     cells: Box  # round the mark and its reach, counted in cells
     scores: Floats  # of those cells, each the highest within reach
 
@@ -53,6 +58,7 @@ class Lessons:
         self._variants = list(reference.learned.variants if reference.learned else ())
         self._limit = np.full_like(reference.tolerance, np.inf)  # of the ceiling, set by confirmed defects
         self._marks: list[_FalseMark] = []
+        self._defects: list[tuple[tuple[slice, slice], float]] = []  # the cells of each, and the ceiling it allows
 
     def excuse(
         self, calls: Sequence[Call], pictures: Pictures, threshold: float, board: Hashable, suspect: Sequence[Box]
@@ -67,14 +73,18 @@ class Lessons:
                 continue  # a variant has seen to it
             cells = _box_round(mark, _REACH_CELLS)
             own = np.where(mark[window_of(cells)], scores[window_of(cells)], 0)
-            self._marks.append(_FalseMark(board, cells, cv2.dilate(own, disc(_REACH_CELLS))))
+            row, column = divmod(int(own.argmax()), own.shape[1])
+            peak = float(own.max()), (cells[1] + row, cells[0] + column)
+            self._marks.append(_FalseMark(board, *peak, cells, cv2.dilate(own, disc(_REACH_CELLS))))
             if own.max() >= _HIGHEST_ONCE:
                 self._try_variant(mark, scores, pictures, suspect)
 
     def keep_finding(self, defect: Call) -> None:
         """Holds the ceiling there well below it, so that the next one like it is found too."""
         near = window_of(grown(defect.golden_box, _REACH_CELLS * CELL_PX), CELL_PX)
-        self._limit[near] = np.minimum(self._limit[near], defect.score / self._weights[near] / _HEADROOM)
+        allowed = defect.score / float(self._weights[near].max(initial=LEAST_SENSITIVITY)) / _HEADROOM
+        self._limit[near] = np.minimum(self._limit[near], allowed)
+        self._defects.append((window_of(defect.golden_box, CELL_PX), allowed))
 
     def forget_at(self, defect: Call) -> None:
         near = grown(defect.golden_box, _REACH_CELLS * CELL_PX)
@@ -82,14 +92,30 @@ class Lessons:
         self._variants = [variant for variant in self._variants if not overlap(variant.box, near)]
 
     def learned(self) -> Learned | None:
-        ceiling, recurring = self._ceiling.copy(), self._recurring()
+        ceiling, recurring = np.maximum(self._ceiling, self._over_features()), self._recurring()
         for mark in self._marks:
-            here, peak = window_of(mark.cells), mark.scores.max()
-            highest = _HIGHEST_RECURRING if recurring[here][mark.scores == peak].any() else _HIGHEST_ONCE
+            here, peak = window_of(mark.cells), mark.peak
+            highest = _HIGHEST_RECURRING if recurring[mark.peak_cell] else _HIGHEST_ONCE
             if peak < highest:  # otherwise it would hide defects, and not this call
                 ceiling[here] = np.maximum(ceiling[here], np.minimum(mark.scores * _HEADROOM, highest))
         ceiling = np.minimum(ceiling, self._limit)
         return Learned(ceiling, tuple(self._variants)) if self._variants or ceiling.any() else None
+
+    def _over_features(self) -> Floats:
+        """Where one feature gave faint false calls on two boards, every place with that feature gets their ceiling."""
+        ceiling, features = np.zeros_like(self._ceiling), Features(self._reference.golden)
+        board = board_mask_of(self._reference)[::CELL_PX, ::CELL_PX] > 0
+        faint = [mark for mark in self._marks if mark.peak < _HIGHEST_ONCE]
+        for mark in faint:
+            if ceiling[mark.peak_cell] >= min(mark.peak * _HEADROOM, _HIGHEST_ONCE):
+                continue
+            alike = features.like(mark.peak_cell)
+            others = [other.peak for other in faint if other.board != mark.board and alike[other.peak_cell]]
+            if others and np.count_nonzero(alike & board) <= _LARGEST_FEATURE * np.count_nonzero(board):
+                allowed = [allowed for cells, allowed in self._defects if alike[cells].any()]
+                level = min(min(mark.peak, max(others)) * _HEADROOM, _HIGHEST_ONCE, *allowed)
+                np.maximum(ceiling, level, out=ceiling, where=alike)
+        return ceiling
 
     def _recurring(self) -> Mask:
         """True within reach of false calls on two boards or more."""

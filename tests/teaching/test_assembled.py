@@ -1,15 +1,20 @@
 """Boards whose parts sit a little differently each time, with three leads and a lamp that overhang the edge."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
-from pcb_inspector.inspection.values import Frame, Verdict
+from pcb_inspector.autoencoder.runtime import open_inspector, open_restorer
+from pcb_inspector.inspection.geometry import corners, grown, polygon_of
+from pcb_inspector.inspection.values import Area, Frame, Verdict
 from pcb_inspector.store.recipes import load_recipe, save_taught
 from pcb_inspector.synthetic.capture import photograph, place
 from pcb_inspector.synthetic.layout import draw_layout
 from pcb_inspector.synthetic.render import choose_finish, render
 from pcb_inspector.synthetic.samples import Sample
+from pcb_inspector.teaching.lessons import Lessons
 from pcb_inspector.teaching.outline import board_mask
 from pcb_inspector.teaching.teach import teach
 
@@ -61,6 +66,19 @@ def test_the_recipe_adapts_and_passes_good_modules(bench):
 def test_a_missing_part_a_bent_lead_and_a_solder_blob_are_called(bench, fault, x_range):
     x0, _, x1, _ = bench.inspect(module(99, **fault)).calls[0].box
     assert x_range[0] < (x0 + x1) / 2 < x_range[1]
+
+
+def test_the_coarse_view_honours_an_ignored_area_and_a_learned_variant(bench):
+    blob = bench.inspect(module(99, blob=True))
+    lessons = Lessons(bench.reference, open_restorer(bench.reference.model))
+    lessons.excuse(blob.calls, blob.pictures, 1, "board", [])
+    area = Area(polygon_of(corners(grown(blob.calls[0].golden_box, 8))))
+    for change in ({"areas": (area,)}, {"learned": lessons.learned()}):
+        inspector = open_inspector(replace(bench.reference, **change))
+        verdicts = [
+            inspector.inspect(Frame("x", module(98, blob=True, lamp=lamp)), 1).verdict for lamp in (True, False)
+        ]
+        assert verdicts == [Verdict.OK, Verdict.NG]
 
 
 def test_a_module_that_lacks_a_part_is_left_out_of_the_teaching():

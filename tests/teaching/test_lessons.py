@@ -1,0 +1,59 @@
+"""How far a ceiling rises and spreads, on made-up defect maps over a row of like pads."""
+
+import cv2
+import numpy as np
+import pytest
+
+from pcb_inspector.inspection.defect_map import Restoration
+from pcb_inspector.inspection.values import CELL_PX, Call, Kind, Pictures, Reference
+from pcb_inspector.teaching.lessons import Lessons
+
+RIMS = [(22, column) for column in (25, 75, 125, 175)]  # cells
+GROUND = [(70, column) for column in (25, 75, 125)]
+GOLDEN = np.full((400, 800, 3), (30, 110, 20), np.uint8)
+for _, column in RIMS:
+    cv2.circle(GOLDEN, (column * CELL_PX, 104), 16, (200, 200, 200), -1)
+REFERENCE = Reference(GOLDEN, np.full(GOLDEN.shape[:2], 255, np.uint8), np.ones((100, 200), np.float32))
+
+
+def call_at(cell, score):
+    box = tuple(CELL_PX * edge for edge in (cell[1], cell[0], cell[1] + 1, cell[0] + 1))
+    return Call(box, box, float(np.float32(score)), Kind.OTHER, 4, 4, 16)
+
+
+def ceiling_after(false_calls, defects=()):
+    """Each false call is a board, a cell and a score."""
+    lessons = Lessons(REFERENCE, lambda board, _: Restoration(board, np.zeros((1, 1))))
+    for board, cell, score in false_calls:
+        scores = np.zeros_like(REFERENCE.tolerance)
+        scores[cell] = score
+        everywhere = [(0, 0, 800, 400)]  # so that no variant is made
+        lessons.excuse([call_at(cell, score)], Pictures(*[GOLDEN] * 3, scores, np.eye(3)), 0.3, board, everywhere)
+    for defect in defects:
+        lessons.keep_finding(call_at(*defect))
+    learned = lessons.learned()
+    return learned.ceiling if learned else np.zeros_like(REFERENCE.tolerance)
+
+
+def test_false_calls_on_like_pads_of_two_boards_excuse_every_such_pad_and_nothing_else():
+    ceiling = ceiling_after([("a", RIMS[0], 0.4), ("b", RIMS[1], 0.7)])
+    assert (ceiling[RIMS[1]], ceiling[RIMS[3]]) == pytest.approx((0.91, 0.52))
+    assert not ceiling[40:].any()
+
+
+@pytest.mark.parametrize(("boards", "cells"), [("aa", RIMS), ("ab", GROUND)])
+def test_a_ceiling_spreads_neither_from_one_board_nor_over_plain_ground(boards, cells):
+    ceiling = ceiling_after([(boards[0], cells[0], 0.4), (boards[1], cells[1], 0.4)])
+    assert [ceiling[cell] > 0 for cell in cells[:3]] == [True, True, False]
+
+
+def test_a_faint_confirmed_defect_holds_the_ceiling_down_on_every_like_pad():
+    ceiling = ceiling_after([("a", RIMS[0], 0.6), ("b", RIMS[1], 0.6)], [(RIMS[2], 0.5)])
+    assert max(ceiling[RIMS[2]], ceiling[RIMS[3]]) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("boards", "score", "expected"), [("a", 0.9, 1), ("aa", 1.2, 0), ("ab", 1.2, 1.5), ("ab", 2, 0)]
+)
+def test_only_a_place_that_fails_on_several_boards_rises_over_1_and_never_in_vain(boards, score, expected):
+    assert ceiling_after([(board, GROUND[0], score) for board in boards]).max() == expected
