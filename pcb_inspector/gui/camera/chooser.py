@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
-    QStackedLayout,
+    QStackedWidget,
     QWidget,
 )
 
@@ -55,7 +55,7 @@ class CameraChooser(QWidget):
         self.table = Table(columns, self._cell)
         self.message = MessagePage()
         self.problems = Label(role="warning", wrap=True)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.table)
         commands = row(button(self.search, "primary"), button(self._add), STRETCH)

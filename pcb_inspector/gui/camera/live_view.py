@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.camera.meter_bar import MeterBar
@@ -53,7 +53,7 @@ class LiveView(QWidget):
         self.warning = Label(role="fault", wrap=True)
         self.meters = MeterBar()
         self.panel = SettingsPanel()
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.view)
         picture = column(self.warning, self._pages, self.meters, grow=self._pages)
