@@ -10,11 +10,12 @@ from pcb_inspector.errors import InspectorError
 
 # isort: split
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication
 
 from pcb_inspector.gui.main_window import MainWindow
 from pcb_inspector.gui.theme import apply_theme
+from pcb_inspector.paths import RESOURCES, data_folder
 
 
 def main(recipe: str | None = None, folder: Path | None = None, demo: bool = False, device: Device = "auto") -> int:
@@ -24,6 +25,7 @@ def main(recipe: str | None = None, folder: Path | None = None, demo: bool = Fal
         raise InspectorError("there is no display to open the window on; `pcb-inspector inspect` needs none")
     application = QApplication(["pcb-inspector"])
     apply_theme(application)
+    install_translators(application, QLocale())
     window = MainWindow(device)
     try:
         window.inspect.open(recipe, folder, demo=demo)
@@ -32,6 +34,18 @@ def main(recipe: str | None = None, folder: Path | None = None, demo: bool = Fal
         return application.exec()
     finally:
         window.close()
+
+
+def install_translators(application: QApplication, locale: QLocale) -> list[QTranslator]:
+    """Ours, from the data folder or else the shipped ones, and with it Qt's own for its buttons and dialogs."""
+    ours, qts = QTranslator(application), QTranslator(application)
+    folders = (data_folder() / "translations", RESOURCES / "translations")
+    if not any(ours.load(locale, "pcb-inspector", "_", str(folder)) for folder in folders):
+        return []  # all in English rather than in two languages
+    qts.load(locale, "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+    application.installTranslator(qts)
+    application.installTranslator(ours)
+    return [ours, qts]
 
 
 def _close_on_interrupt(window: MainWindow) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QToolButton, QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
+from pcb_inspector.gui import theme
 from pcb_inspector.gui.inspect.workspace import InspectWorkspace
 from pcb_inspector.gui.widgets.controls import STRETCH, ShortenedLabel, action, button, column, row
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Workspace: TypeAlias = "InspectWorkspace | SetupWorkspace | ReviewWorkspace | RecordsWorkspace"
 
 _RAIL_PX = 68
+_STATION_ICON = "play-circle-outline"
 
 
 class _Stage(QWidget):
@@ -45,15 +47,19 @@ class MainWindow(QMainWindow):
         self.status_line.setContentsMargins(8, 0, 8, 2)
         self.statusBar().addWidget(self.status_line, 1)
         self.statusBar().setSizeGripEnabled(False)
-        self._quit = action(self, self.tr("Quit"), "Ctrl+Q", self.close)
+        self._quit = action(self, self.tr("Quit"), "Ctrl+Q", lambda: self._may_close() and self.close())
         self._places = {
-            "inspect": self._place("inspect", self.tr("Operate"), "Ctrl+1", "play-circle-outline"),
+            "inspect": self._place("inspect", self.tr("Operate"), "Ctrl+1", _STATION_ICON),
             "setup": self._place("setup", self.tr("Setup"), "Ctrl+2", "tune-variant"),
             "review": self._place("review", self.tr("Review"), "Ctrl+3", "image-multiple-outline"),
             "records": self._place("records", self.tr("Records"), "Ctrl+4", "chart-box-outline"),
         }
         self.inspect = InspectWorkspace(device)
         self._add(self.inspect)
+        self.statusBar().addPermanentWidget(self.inspect.lights)
+        self.inspect.guide.new_product_wanted.connect(self._teach_new_product)
+        self.inspect.recipe_changed.connect(self._tell_review)
+        self.inspect.attention_changed.connect(self._call_to_station)
         self.shown: Workspace = self.inspect
         self.setCentralWidget(self._frame())
         self.resize(1366, 768)
@@ -65,7 +71,8 @@ class MainWindow(QMainWindow):
 
         setup = SetupWorkspace(self._device)
         self._add(setup)
-        setup.recipe_changed.connect(self._spread_revision)
+        setup.recipe_changed.connect(self.inspect.follow_recipe)
+        setup.recipe_changed.connect(self._tell_review)
         if recipe := self.inspect.status.recipe:
             setup.open_recipe(recipe.folder)
         return setup
@@ -76,7 +83,7 @@ class MainWindow(QMainWindow):
 
         review = ReviewWorkspace(self._device)
         self._add(review)
-        review.recipe_changed.connect(self._spread_revision)
+        review.recipe_changed.connect(self.inspect.follow_recipe)
         return review
 
     @cached_property
@@ -100,10 +107,16 @@ class MainWindow(QMainWindow):
         self._fill_menus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and not self._may_close():  # the user's click, as against a signal to end
+            event.ignore()
+            return
         self.hide()  # the board in hand may take a moment more, and the window must not seem to hang
         for workspace in self._status_lines:
             workspace.finish()
         event.accept()
+
+    def _may_close(self) -> bool:
+        return ("setup" not in vars(self) or self.setup.may_close()) and self.inspect.may_close()
 
     def _place(self, name: str, title: str, keys: str, icon: str) -> QAction:
         place = action(self, title, keys, lambda: self.go_to(name), icon)
@@ -153,7 +166,15 @@ class MainWindow(QMainWindow):
                 self._menus[-1].addActions(group)
                 self._menus[-1].addSeparator()
 
-    def _spread_revision(self, folder: Path) -> None:
+    def _teach_new_product(self) -> None:
+        self.go_to("setup")
+        self.setup.new_product()
+
+    def _call_to_station(self, needed: bool) -> None:
+        """So that an alarm or a fault is seen from any workspace."""
+        self._places["inspect"].setIcon(theme.icon("bell-ring", theme.BAD) if needed else theme.icon(_STATION_ICON))
+
+    def _tell_review(self, folder: Path) -> None:
         if "review" in vars(self):
             self.review.follow_recipe(folder)
 

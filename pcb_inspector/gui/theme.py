@@ -59,6 +59,7 @@ QToolButton[role="primary"], QPushButton[role="primary"], QPushButton:default {{
     border-color: {ACCENT}; color: white; }}
 QAbstractButton[role="primary"]:hover, QAbstractButton[role="primary"]:focus, QPushButton:default:focus {{
     border-color: {TEXT}; }}
+QToolButton[role="large"] {{ height: 38px; font-size: 15px; font-weight: bold; }}
 QToolButton[role="quiet"] {{ background: transparent; border-color: transparent; color: {MUTED}; }}
 QToolButton[role="quiet"]:hover, QToolButton[role="quiet"]:focus {{ border-color: {MUTED}; }}
 QToolButton:disabled, QPushButton:disabled, QPushButton:default:disabled {{ background: {PANEL};
@@ -73,6 +74,8 @@ QLineEdit, QAbstractSpinBox, QComboBox, QPlainTextEdit, QTextEdit {{ background:
 QLineEdit, QAbstractSpinBox, QComboBox {{ min-height: 28px; padding: 0 6px; }}
 QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus, QPlainTextEdit:focus {{ border-color: {DATA}; }}
 QLineEdit:disabled, QAbstractSpinBox:disabled, QComboBox:disabled {{ background: {WINDOW}; border-color: {CONTROL}; }}
+QTextEdit[role="sheet"] {{ background: transparent; border: none; }}
+QLineEdit[role="fact"]:disabled {{ background: transparent; color: {TEXT}; font-weight: bold; }}
 QComboBox {{ combobox-popup: 0; }}
 QComboBox::drop-down, QDateTimeEdit::drop-down {{ border: none; width: 22px; }}
 QComboBox QAbstractItemView {{ border: 1px solid {LINE}; selection-background-color: {CHOSEN}; }}
@@ -137,6 +140,8 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     padding: 6px; font-weight: bold; }}
 [role="caption"] {{ background: {CANVAS}; color: {TEXT}; border-radius: 3px; padding: 2px 6px; }}
 [role="note"] {{ background: {CHOSEN}; border-radius: 4px; padding: 8px; }}
+[role="alarm"] {{ background: {BAD}; border-radius: 4px; }}
+[role="alarm"] > QLabel {{ color: {CANVAS}; font-weight: bold; }}
 [role="fault"] {{ background: {WARNING}; color: {CANVAS}; font-weight: bold; border-radius: 4px; padding: 8px; }}
 """
 

@@ -24,17 +24,50 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 PATIENCE_MS = 120_000  # only bounds a hang
 
 
+def _face(text):
+    return text.replace("&", "").removesuffix("…")
+
+
 class User:
-    def __init__(self, window, qtbot, monkeypatch):
-        self.window, self.desk = window, window.inspect
+    def __init__(self, qtbot, monkeypatch):
         self._qtbot, self._monkeypatch = qtbot, monkeypatch
+        self.open_window()
+
+    def open_window(self):
+        self.window = MainWindow()
+        self.desk = self.window.inspect
+        with self._qtbot.waitActive(self.window):
+            self.window.show()
+            self.window.activateWindow()
+
+    def close_window(self):
+        self.window.close()
+        assert self.desk.worker.isFinished()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()  # or the next window's worker might collect this one's remains, on the wrong thread
+
+    def restart(self):
+        """Starts the program again, as it starts from the menu."""
+        self.close_window()
+        self.open_window()
+        self.desk.open(None, None, demo=False)
 
     def wait(self, condition):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def press(self, *keys):
         for key in keys:
-            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            QTest.keySequence(self._keyboard(), QKeySequence(key))
+            self.wait(lambda: not self.desk.scanner.listening)  # a person is slower than a scanner
+
+    def scan(self, text):
+        for key in (*text, Qt.Key.Key_Return):
+            QTest.keyClick(self._keyboard(), key)
+
+    def _keyboard(self):
+        popup = QApplication.activePopupWidget()
+        return (popup and (popup.focusWidget() or popup)) or QApplication.focusWidget() or self.window
 
     def type(self, text, field=None):
         """Replaces what the field holds. Without one, types where the focus is."""
@@ -46,7 +79,7 @@ class User:
     def click(self, text):
         """The visible button with this text, in the open dialog if there is one."""
         buttons = (QApplication.activeModalWidget() or self.window).findChildren(QAbstractButton)
-        found = [button for button in buttons if button.isVisible() and button.text().replace("&", "") == text]
+        found = [button for button in buttons if button.isVisible() and _face(button.text()) == _face(text)]
         assert found, f"no button {text!r} in view"
         place = found[0].rect().center()
         place.setX(min(place.x(), 10))  # a check box answers only on its box and its text
@@ -111,7 +144,31 @@ class User:
     def set_up(self, recipe, folder):
         self.choose("Ctrl+Shift+O", recipe)
         self.choose("Ctrl+O", folder)
-        self.wait(lambda: self.desk.status.ready and self.desk.status.folder == folder)
+        self.wait(lambda: self.desk.status.ready and self.desk.status.origin.place == str(folder))
+
+    def use_camera(self, recipe, camera_id):
+        self.choose("Ctrl+Shift+O", recipe)
+
+        def answer(dialog):
+            self.type(camera_id, dialog.chooser.camera_id)
+            self.click("Use this camera")
+
+        self.in_dialog(self.desk.setup.camera.trigger, answer)
+        self.wait(lambda: self.desk.status.ready)
+
+    def open_lot(self, name="L-1"):
+        self.press("F2")
+        self.scan("Shift A")
+        self.scan(name)
+        self.wait(lambda: self.desk.status.lot)
+
+    def answer(self, *keys):
+        self.press(*keys)
+        self.wait(lambda: not self.desk.verifier.job.busy)
+
+    def wait_for_boards(self, count):
+        self.wait(lambda: sum(self.counts().values()) == count)
+        assert self.desk.counts.triggers.text() == str(count)
 
     def step(self):
         done = self.desk.status.done
@@ -133,7 +190,7 @@ class User:
         return self.desk.verdict.banner.word.text()
 
     def counts(self):
-        return {verdict.value: int(figure.text()) for verdict, figure in self.desk.run_panel.figures.items()}
+        return {verdict.value: int(figure.text()) for verdict, figure in self.desk.counts.figures.items()}
 
     def rows(self, table):
         model = table.model()
@@ -173,20 +230,12 @@ def show(themed, qtbot):
 @pytest.fixture
 def user(themed, qtbot, monkeypatch):
     threads = set(threading.enumerate())
-    window = MainWindow()
-    with qtbot.waitActive(window):
-        window.show()
-        window.activateWindow()
-    yield User(window, qtbot, monkeypatch)
-    window.close()
-    assert window.inspect.worker.isFinished()
+    user = User(qtbot, monkeypatch)
+    yield user
+    user.close_window()
     # Python keeps a dummy for the finished worker, and the inspection's pool lives as long as the process.
     started = set(threading.enumerate()) - threads
-    leaked = [thread for thread in started if not thread.name.startswith(("Dummy", "inspection"))]
-    window.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()  # or the next test's worker might collect this window's remains, on the wrong thread
-    assert not leaked
+    assert not [thread for thread in started if not thread.name.startswith(("Dummy", "inspection"))]
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import pytest
 
 from pcb_inspector.gui import theme
-from pcb_inspector.gui.inspect import shelf
+from pcb_inspector.gui.inspect import run, shelf
 from pcb_inspector.inspection.values import Verdict
+from pcb_inspector.store.settings import save_settings, settings_from
 
 
 def banner_is_filled(user, verdict):
@@ -63,33 +64,38 @@ def test_arrow_keys_in_the_list_open_boards(on_ng):
     assert (on_ng.desk.run.shown.number, on_ng.verdict()) == (2, "OK")
 
 
-def test_a_board_that_left_memory_opens_again_without_a_second_record(user, recipe, lot, tiny_shelf):
-    user.set_up(recipe, lot("NG", "OK", "OK"))
+def test_a_board_that_left_memory_opens_from_its_evidence_without_a_second_record(user, recipe, lot, tiny_shelf):
+    folder = lot("NG", "OK", "OK")
+    user.set_up(recipe, folder)
     user.step()
     user.press("F")
-    first = user.picture()
+    first = user.picture().astype(int)
     user.run_to_the_end()
-    user.wait(lambda: user.desk.viewer.pictures)
     assert sum(user.desk.worker.shelf.get(board) is not None for board in user.desk.run.boards) == 1
+    (folder / "2.png").replace(folder / "1.png")
     user.click_row(user.desk.run_panel.table, 0)
     user.wait(lambda: user.desk.viewer.pictures)
-    assert (user.picture() == first).all()
+    assert abs(user.picture() - first).mean() < 2  # it is kept as a JPEG
     assert len(user.records()) == sum(user.counts().values()) == 3
 
 
-@pytest.mark.parametrize("replaced", [True, False])
-def test_a_changed_or_lost_file_is_not_shown_under_the_old_verdict(user, recipe, lot, tiny_shelf, replaced):
-    folder = lot("NG", "OK")
-    user.set_up(recipe, folder)
-    user.step()
-    user.step()
-    (folder / "1.png").unlink()
-    if replaced:
-        (folder / "2.png").rename(folder / "1.png")
+def test_a_board_without_evidence_keeps_its_verdict(user, recipe, lot, tiny_shelf):
+    save_settings(settings_from({"evidence": {"ok_days": 0}}))
+    user.set_up(recipe, lot("OK", "NG"))
+    user.run_to_the_end()
     user.press("PgUp")
     user.wait(lambda: "cannot be shown" in user.desk.viewer.message.title.text())
-    assert user.verdict() == "NG"
+    assert user.verdict() == "OK"
     assert not user.desk.viewer.view.isVisible()
+
+
+def test_a_long_run_lists_few_boards_keeps_its_ng_and_counts_them_all(user, recipe, lot, monkeypatch):
+    monkeypatch.setattr(run, "LISTED_BOARDS", 3)
+    user.set_up(recipe, lot("OK", "NG", "OK", "NG", "OK", "OK"))
+    user.run_to_the_end()
+    assert [row[0] for row in user.rows(user.desk.run_panel.table)] == ["2", "4", "6"]
+    assert user.counts() == {"OK": 4, "NG": 2, "ERROR": 0}
+    assert user.desk.run_panel.table.marked() == 0
 
 
 def test_good_boards_leave_memory_first(on_ng, monkeypatch):

@@ -65,7 +65,7 @@ def test_an_unexpected_failure_stops_the_run(user, recipe, lot, monkeypatch):
     user.press("F5")
     user.wait(user.desk.fault.isVisible)
     assert "ZeroDivisionError" in user.desk.fault.text()
-    assert user.desk.setup.start.isEnabled()
+    assert user.desk.controls.start.isEnabled()
 
 
 def test_a_damaged_recipe_does_not_leave_the_old_one_running(on_ng, recipe, tmp_path):
@@ -76,12 +76,12 @@ def test_a_damaged_recipe_does_not_leave_the_old_one_running(on_ng, recipe, tmp_
     assert "cannot read the recipe" in on_ng.desk.fault.text()
     assert on_ng.verdict() == "No verdict"
     assert on_ng.desk.setup.recipes.currentText() == ""
-    assert not on_ng.desk.setup.start.isEnabled()
+    assert not on_ng.desk.controls.start.isEnabled()
 
 
 def test_opening_the_folder_does_not_hide_why_the_recipe_failed(user, lot):
     user.desk.open("no such product", lot("OK"), demo=False)
-    user.wait(lambda: user.desk.status.folder)
+    user.wait(lambda: user.desk.status.origin)
     assert "there is no recipe" in user.desk.fault.text()
 
 
@@ -89,7 +89,7 @@ def test_a_folder_without_images_is_refused(on_ng, lot):
     on_ng.choose("Ctrl+O", lot(name="empty"))
     on_ng.wait(on_ng.desk.fault.isVisible)
     assert "no JPEG, PNG, BMP or TIFF images" in on_ng.desk.fault.text()
-    assert not on_ng.desk.setup.start.isEnabled()
+    assert not on_ng.desk.controls.start.isEnabled()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows forbids these names")
@@ -103,6 +103,6 @@ def test_names_stay_plain_text_and_do_not_widen_the_window(user, recipe, lot):
     assert len(showing) == 3
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
     row_tip = user.desk.run_panel.table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)
-    for tip in (row_tip, user.desk.verdict.banner.subject.toolTip(), user.desk.setup.folder.toolTip()):
+    for tip in (row_tip, user.desk.verdict.banner.subject.toolTip(), user.desk.setup.origin.toolTip()):
         assert name in QTextDocumentFragment.fromHtml(tip).toPlainText()
-    assert user.window.minimumSizeHint().width() <= 1366
+    assert user.clipped() == []

@@ -33,7 +33,7 @@ def gate(monkeypatch):
         if gate.boards == 2:
             gate.reached.set()
             assert gate.opened.wait(120)
-        record(*arguments, **options)
+        return record(*arguments, **options)
 
     monkeypatch.setattr(Log, "record", held)
     yield gate
@@ -77,8 +77,8 @@ def test_step_takes_one_board_and_start_goes_on_from_there(user, recipe, lot):
     user.run_to_the_end()
     assert user.rows(user.desk.run_panel.table) == [["1", "1.png", "OK"], ["2", "2.png", "NG"], ["3", "3.png", "OK"]]
     assert [record["mode"] for record in user.records()] == ["offline"] * 3
-    assert user.desk.setup.badge.text() == "OFFLINE"
-    assert not user.desk.setup.step.isEnabled()
+    assert user.desk.controls.badge.text() == "OFFLINE"
+    assert not user.desk.controls.step.isEnabled()
 
 
 def test_running_again_counts_afresh(user, recipe, lot):
@@ -127,21 +127,26 @@ def test_a_recipe_taught_meanwhile_can_be_chosen_from_the_list(user, product):
     assert user.desk.viewer.message.title.text() == "Choose the boards"
 
 
-def test_the_empty_window_says_how_to_teach_and_offers_the_demo(user, lot, monkeypatch):
+def test_the_empty_window_offers_the_demo(user, lot, monkeypatch):
     monkeypatch.setattr(worker, "DEMO_PAUSE_S", 0)
-    assert "pcb-inspector teach" in user.desk.viewer.message.text.text()
-    assert not user.desk.setup.start.isEnabled()
+    assert not user.desk.controls.start.isEnabled()
     user.click("Run the demo")
     user.wait(lambda: user.desk.status.finished and not user.desk.status.running)
-    assert user.desk.setup.badge.text() == "DEMO"
+    assert user.desk.controls.badge.text() == "DEMO"
     assert [record["mode"] for record in user.records()] == ["demo"] * len(FolderSource([DEMO_BOARDS]).images)
     assert {record["verdict"] for record in user.records()} == {"OK", "NG"}
 
     user.choose("Ctrl+O", lot("ERROR"))
     user.wait(lambda: user.desk.status.total == 1)
     user.step()
-    assert (user.desk.setup.badge.text(), user.records()[-1]["mode"]) == ("OFFLINE", "offline")
+    assert (user.desk.controls.badge.text(), user.records()[-1]["mode"]) == ("OFFLINE", "offline")
     assert user.desk.run.holding
+
+
+def test_the_empty_window_leads_to_the_wizard(user):
+    user.click("Teach a new product…")
+    assert user.window.shown is user.window.setup
+    assert user.window.setup.wizard.isVisible()
 
 
 def test_the_demos_pause_does_not_delay_stop(user, monkeypatch):

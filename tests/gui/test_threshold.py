@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
+from pcb_inspector.store.pin import set_pin
 from pcb_inspector.store.recipes import load_recipe, revise
 
 
@@ -62,6 +64,20 @@ def test_apply_makes_a_revision_that_later_boards_use(on_ng, recipe):
     on_ng.step()
     assert [(record["revision"], record["threshold"]) for record in on_ng.records()] == [(1, 1), (2, 1.25)]
     assert not on_ng.desk.verdict.preview.isVisible()
+
+
+def test_apply_needs_the_pin(on_ng, recipe):
+    def unlock(dialog):
+        on_ng.type("2468", dialog.findChild(QLineEdit))
+        on_ng.click("Unlock")
+
+    set_pin("2468")
+    on_ng.type_threshold(1.25)
+    on_ng.in_dialog(lambda: on_ng.click("Apply"), lambda dialog: dialog.reject())
+    on_ng.step()
+    assert (on_ng.records()[-1]["threshold"], load_recipe(recipe).revision) == (1, 1)
+    on_ng.in_dialog(lambda: on_ng.click("Apply"), unlock)
+    on_ng.wait(lambda: "revision 2" in on_ng.window.status_line.text())
 
 
 def test_a_refused_apply_leaves_the_running_threshold(on_ng, recipe):

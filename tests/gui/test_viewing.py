@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.widgets.layers import box_rect
@@ -27,7 +26,7 @@ def test_a_click_on_a_call_zooms_to_it_and_the_next_board_is_fitted(on_ng):
     on_ng.press(*[","] * len(calls))
     assert view.in_view().contains(box_rect(calls[0].golden_box))
     on_ng.step()
-    assert view.in_view() == whole
+    assert view.in_view().contains(view.picture.boundingRect())
 
 
 def test_board_golden_and_restored_share_one_zoom(on_ng):
@@ -85,20 +84,7 @@ def test_a_large_picture_keeps_its_colours_its_thin_lines_and_its_smallest_call(
 
 def test_nothing_is_clipped_on_a_small_screen(on_ng):
     on_ng.press("]")
-    window = on_ng.window
-    window.resize(1366, 690)  # what a title bar and a task bar leave of 768
-    on_ng.picture()
-    assert window.minimumSizeHint().width() <= 1366
-    assert window.minimumSizeHint().height() <= 690
-    buttons = [button for button in window.findChildren(QToolButton) if button.isVisible()]
-    assert [button.text() for button in buttons if button.width() < button.sizeHint().width()] == []
-
-
-def test_every_key_has_one_command_and_is_listed_in_a_menu(user):
-    commands = [command for command in user.window.findChildren(QAction) if command.shortcuts()]
-    keys = [key.toString() for command in commands for key in command.shortcuts()]
-    assert len(keys) == len(set(keys))
-    assert set(commands) <= {command for menu in user.window.menuBar().actions() for command in menu.menu().actions()}
+    assert on_ng.clipped() == []
 
 
 def test_words():

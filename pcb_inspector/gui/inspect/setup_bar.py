@@ -1,78 +1,97 @@
-"""Choosing the recipe and the folder; start, stop and step."""
+"""Choosing the recipe and where the boards come from."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pcb_inspector.gui.inspect.run import Run
-from pcb_inspector.gui.inspect.state import Status
+from pcb_inspector.gui.camera.chooser import CameraChoice, choose_camera
+from pcb_inspector.gui.inspect.state import Origin, Status, Way
 from pcb_inspector.gui.inspect.worker import Worker
+from pcb_inspector.gui.settings.dialog import edit_settings
 from pcb_inspector.gui.widgets.controls import GAP_PX, Label, ShortenedLabel, action, button, row
 from pcb_inspector.gui.widgets.recipe_box import RecipeBox
 from pcb_inspector.paths import as_text
-from pcb_inspector.store.log import Mode
+from pcb_inspector.sources.camera.values import Trigger
 
 
 class SetupBar(QWidget):
-    def __init__(self, worker: Worker, run: Run) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._worker, self._run = worker, run
+        self._worker = worker
         self._status = Status()
         self.recipes = RecipeBox()
-        self.folder = ShortenedLabel(role="field")
-        self.badge = Label(role="badge")
+        self.origin = ShortenedLabel(role="field")
         self.list_recipes = action(self, self.tr("Choose a recipe"), "Ctrl+L", self.recipes.showPopup)
         self.open_recipe = action(self, self.tr("Open a recipe's folder…"), "Ctrl+Shift+O", self._ask_recipe, "folder")
-        self.open_folder = action(self, self.tr("Choose a folder of boards…"), "Ctrl+O", self._ask_folder, "folder")
+        self.camera = action(self, self.tr("Choose a camera…"), "Ctrl+K", self._ask_camera, "camera-outline")
+        self.watch = action(self, self.tr("Watch a folder…"), "Ctrl+Shift+W", self._ask_watched, "folder-eye-outline")
+        self.replay = action(self, self.tr("Replay a folder…"), "Ctrl+O", self._ask_replayed, "folder-play-outline")
         self.demo = action(self, self.tr("Run the demo"), "Ctrl+D", worker.start_demo, "board")
-        self.start = action(self, self.tr("Start"), "F5", self._start, "start")
-        self.stop = action(self, self.tr("Stop"), "F6; Esc", worker.stop_run, "stop")
-        self.step = action(self, self.tr("Step"), "F7; Space", self._step, "step")
-        layout = row(Label(self.tr("Recipe"), "muted"), self.recipes, button(self.open_recipe, icon_only=True))
-        boards = row(
-            Label(self.tr("Boards"), "muted"), self.folder, button(self.open_folder, icon_only=True), grow=self.folder
-        )
-        controls = row(button(self.start, "primary"), button(self.stop), button(self.step))
-        layout = row(layout, boards, controls, self.badge, grow=boards)
-        layout.setSpacing(3 * GAP_PX)
+        self.settings = action(self, self.tr("Settings…"), "Ctrl+,", self._edit_settings, "cog-outline")
+        recipe = row(Label(self.tr("Recipe"), "muted"), self.recipes, button(self.open_recipe, icon_only=True))
+        ways = row(*(button(way, icon_only=True) for way in (self.camera, self.watch, self.replay)))
+        ways.setSpacing(2)
+        boards = row(Label(self.tr("Boards"), "muted"), self.origin, ways, grow=self.origin)
+        layout = row(recipe, boards, grow=boards)
+        layout.setSpacing(2 * GAP_PX)
         self.setLayout(layout)
         self.recipes.chosen.connect(worker.open_recipe)
 
     def show_status(self, status: Status) -> None:
-        demo = status.mode is Mode.DEMO
-        if status.mode is not self._status.mode:
-            self._run.set_holding(not demo)  # a demo plays by itself
         self._status = status
         self.recipes.show_recipe(status.recipe.folder if status.recipe else None)
-        if status.folder is None:
-            self.folder.set_text(self.tr("No folder chosen"))
-        elif demo:
-            self.folder.set_text(self.tr("Demo boards"))
-        else:
-            self.folder.set_text(as_text(status.folder))
-        self.badge.setText(self.tr("DEMO") if demo else self.tr("OFFLINE"))
-        self.badge.setToolTip(self.tr("These records never count as production."))
-        self.start.setText(self.tr("Run again") if status.finished else self.tr("Start"))
-        self.start.setEnabled(status.ready and not status.running)
-        self.step.setEnabled(self.start.isEnabled() and not status.finished)
-        self.stop.setEnabled(status.running)
+        self.origin.set_text(self._origin_words(status.origin), as_text(status.origin.place if status.origin else ""))
         # A slip of the mouse must not end a real run.
-        for choice in (self.recipes, self.list_recipes, self.open_recipe, self.open_folder, self.demo):
-            choice.setEnabled(demo or not status.running)
+        free = status.way is Way.DEMO or not status.running
+        for choice in (self.recipes, self.list_recipes, self.open_recipe, self.camera, self.watch, self.replay):
+            choice.setEnabled(free)
+        self.settings.setEnabled(not status.running)
+        self.demo.setEnabled(free and not status.lot)
 
-    def _start(self) -> None:
-        self._run.release()
-        self._worker.start_run()
-
-    def _step(self) -> None:
-        self._run.release()
-        self._worker.step()
+    def _origin_words(self, origin: Origin | None) -> str:
+        if origin is None:
+            return self.tr("No camera or folder chosen")
+        name = origin.place if origin.way is Way.CAMERA else Path(origin.place).name or origin.place
+        triggers = {
+            Trigger.SOFTWARE: self.tr("key, scanner or PLC"),
+            Trigger.AUTO: self.tr("automatic"),
+            Trigger.HARDWARE: origin.line,
+        }
+        return {
+            Way.CAMERA: self.tr("Camera {0} · {1}"),
+            Way.WATCH: self.tr("Watched folder · {0}"),
+            Way.REPLAY: self.tr("Replay · {0}"),
+            Way.DEMO: self.tr("Demo boards"),
+        }[origin.way].format(as_text(name), triggers[origin.trigger])
 
     def _ask_recipe(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, self.tr("Open a recipe's folder")):
             self._worker.open_recipe(Path(folder))
 
-    def _ask_folder(self) -> None:
-        last = self._status.folder if self._status.mode is Mode.OFFLINE else None
-        if folder := QFileDialog.getExistingDirectory(self, self.tr("Choose a folder of boards"), as_text(last or "")):
-            self._worker.open_folder(Path(folder))
+    def _ask_camera(self) -> None:
+        old = self._status.origin if self._status.way is Way.CAMERA else None
+        current = CameraChoice(old.place, old.trigger, old.line, old.producers) if old else None
+        choice = choose_camera(self, current, self._status.settings.station.producers)
+        if choice and choice.camera_id:
+            self._worker.open_origin(
+                Origin(Way.CAMERA, choice.camera_id, choice.trigger, choice.line, choice.producers)
+            )
+        elif choice:
+            self._ask_replayed()
+
+    def _ask_watched(self) -> None:
+        self._ask_folder(Way.WATCH, self.tr("Choose the folder in which new pictures arrive"))
+
+    def _ask_replayed(self) -> None:
+        self._ask_folder(Way.REPLAY, self.tr("Choose a folder of boards"))
+
+    def _ask_folder(self, way: Way, title: str) -> None:
+        old = self._status.origin
+        if folder := QFileDialog.getExistingDirectory(
+            self, title, as_text(old.place) if old and old.way is way else ""
+        ):
+            self._worker.open_origin(Origin(way, folder))
+
+    def _edit_settings(self) -> None:
+        if edit_settings(self):
+            self._worker.read_settings()

@@ -1,91 +1,99 @@
-"""The thread that does all slow work: opening recipes and folders, inspecting, recording."""
+"""The thread that does the station's slow work: opening recipes, sources and lots, inspecting, recording."""
 
-import logging
-import math
 import queue
 import time
-from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any, Unpack
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from pcb_inspector.autoencoder.runtime import Device, open_inspector
+from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.demo import DEMO_BOARDS, demo_recipe
-from pcb_inspector.errors import FrameError, InspectorError
+from pcb_inspector.gui.inspect.live_run import LiveRun
+from pcb_inspector.gui.inspect.replay import Replay
 from pcb_inspector.gui.inspect.shelf import PictureShelf
-from pcb_inspector.gui.inspect.state import Board, RecipeSummary, Status
-from pcb_inspector.inspection.chain import Inspector
-from pcb_inspector.inspection.values import Inspection, Pictures
-from pcb_inspector.paths import as_text
-from pcb_inspector.sources.folder import FolderSource, read_frame, read_frames
-from pcb_inspector.station import Mode, Station
-from pcb_inspector.store.recipes import Recipe, load_recipe, revise
+from pcb_inspector.gui.inspect.state import Board, Origin, RecipeSummary, Status, Way
+from pcb_inspector.gui.widgets.job import explained
+from pcb_inspector.inspection.values import Inspection
+from pcb_inspector.station import Station
+from pcb_inspector.store.log import Log
+from pcb_inspector.store.lots import close_lot, open_lot, unfinished_lot, unverified_boards
+from pcb_inspector.store.recipes import Changes, Recipe, load_recipe, resolve_recipe, revise
+from pcb_inspector.store.search import RecordFilter, search
+from pcb_inspector.store.settings import load_settings
+from pcb_inspector.store.statistics import counts
 
 DEMO_PAUSE_S = 2.5
 
-_logger = logging.getLogger(__name__)
-
 
 class Worker(QThread):
-    """The GUI thread calls the public methods, which only leave an order. Orders are obeyed between two boards.
+    """The GUI thread calls the public methods, which only leave an order. A run never waits for the window.
 
-    Everything private runs on the worker's own thread, and a run never waits for the window.
+    Everything private runs on the worker's own thread. A replay goes on between orders, and production beside them.
     """
 
     status_changed = Signal(Status)
-    run_cleared = Signal()
+    run_began = Signal(object, list)  # the lot's Counts so far and its unverified Records; None and [] without a lot
     recorded = Signal(Board)
-    redrawn = Signal(Board, object, str)  # its Pictures, or None and the reason
 
     def __init__(self, device: Device, parent: QObject) -> None:
         super().__init__(parent)
         self.shelf = PictureShelf()
         self._device = device
         self._orders: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._wanted: Board | None = None  # written by the GUI thread alone
         self._status = Status()
         self._recipe: Recipe | None = None
-        self._images: list[Path] = []
-        self._station: Station | None = None
-        self._redrawer: Inspector | None = None
-        self._inspections: Generator[Inspection, None, None] | None = None
-        self._last_number = 0  # of the board after which the run stops
+        self._replay: Replay | None = None
+        self._station: Station | None = None  # the replay's
+        self._live: LiveRun | None = None
+        self._boards = 0
         self._next_due = 0.0
-        self._running = ExitStack()
+
+    def resume(self, recipe: str | Path | None) -> None:
+        """Takes up the last lot's recipe and source, and the lot if it is open, unless another recipe is named."""
+        self._orders.put(partial(self._resume, recipe))
 
     def open_recipe(self, name_or_folder: str | Path) -> None:
         self._orders.put(partial(self._open_recipe, partial(load_recipe, name_or_folder)))
 
-    def open_folder(self, folder: Path) -> None:
-        self._orders.put(partial(self._open_folder, folder, Mode.OFFLINE))
+    def follow_recipe(self, folder: Path) -> None:
+        """This recipe has a new revision. If it is the open one, that judges from the next board on."""
+        self._orders.put(partial(self._follow_recipe, folder))
+
+    def revise(self, who: str | None, **changes: Unpack[Changes]) -> None:
+        self._orders.put(partial(self._revise, who, changes))
+
+    def open_origin(self, origin: Origin) -> None:
+        self._orders.put(partial(self._open_origin, origin))
+
+    def open_lot(self, name: str, operator: str) -> None:
+        self._orders.put(partial(self._open_lot, name, operator))
+
+    def end_lot(self) -> None:
+        self._orders.put(self._end_lot)
+
+    def read_settings(self) -> None:
+        self._orders.put(self._read_settings)
 
     def start_demo(self) -> None:
         self._orders.put(self._start_demo)
 
     def start_run(self) -> None:
-        """Goes on from the next board, or starts a finished folder again."""
+        """Opens a live source, goes on from a folder's next board, or starts a finished folder again."""
         self._orders.put(self._start)
 
-    def step(self) -> None:
-        self._orders.put(self._step)
+    def step(self, serial: str | None = None) -> None:
+        """Inspects a folder's next board. While the folder runs, this only gives the next board its serial."""
+        self._orders.put(partial(self._step, serial))
 
     def stop_run(self) -> None:
         self._orders.put(self._stop)
 
-    def apply_threshold(self, threshold: float) -> None:
-        self._orders.put(partial(self._apply_threshold, threshold))
-
-    def redraw(self, board: Board) -> None:
-        """Makes again the pictures that left the shelf, and no record. Only the latest request is answered."""
-        self._wanted = board
-        self._orders.put(partial(self._redraw, board))
-
     def finish(self) -> None:
-        """Returns once the board in hand is recorded, earlier orders are obeyed and the thread has ended."""
-        self._wanted = None
+        """Returns once the boards in hand are recorded, earlier orders are obeyed and the thread has ended."""
         self._orders.put(None)
         self.wait()
 
@@ -94,132 +102,219 @@ class Worker(QThread):
             try:
                 order()
             except Exception as error:  # whatever it was, the run must stop and the operator must know
-                self._stop(fault=_explained(error))
+                self._stop(fault=explained(error))
         self._close_station()
 
     def _next_order(self) -> Callable[[], None] | None:
+        playing = self._replay and self._replay.playing
         try:
-            return self._orders.get(timeout=max(0, self._next_due - time.monotonic()) if self._inspections else None)
+            return self._orders.get(timeout=max(0, self._next_due - time.monotonic()) if playing else None)
         except queue.Empty:
             return self._inspect_next
 
-    def _report(self, status: Status) -> None:
-        self._status = status
-        self.status_changed.emit(status)
+    def _report(self, **changes: Any) -> None:
+        replay = self._replay
+        progress = {"done": replay.done if replay else 0, "total": len(replay.images) if replay else 0}
+        self._status = replace(self._status, **changes | progress)
+        self.status_changed.emit(self._status)
+
+    def _resume(self, recipe: str | Path | None) -> None:
+        with Log() as log:
+            lot, last = unfinished_lot(log), unfinished_lot(log)
+            newest = search(log, RecordFilter(lot=lot.name), limit=1) if lot else []
+        if last and recipe and resolve_recipe(recipe) != last.recipe_folder:
+            lot = None
+        origin = Origin.from_json(last.source) if last else None
+        self._report(lot=lot, resumed=lot is not None)
+        self._begin_run()
+        try:
+            if recipe := recipe or (last.recipe_folder if last else None):
+                self._open_recipe(partial(load_recipe, recipe))
+        finally:  # the source decides which of the lot's records count, whatever became of the recipe
+            if origin and (lot or origin.way is not Way.REPLAY):
+                self._open_origin(origin)
+            if self._replay and lot and newest:
+                self._replay.go_past(newest[0].source)
+                self._report()
 
     def _open_recipe(self, load: Callable[[], Recipe]) -> None:
         # The old recipe goes first: if the new one is damaged, no board may be judged by the wrong one.
-        self._recipe = self._redrawer = None
-        self._begin_opening(
-            Status() if self._status.mode is Mode.DEMO else replace(self._status, recipe=None, fault=None)
-        )
-        self._use(load())
-
-    def _open_folder(self, folder: Path, mode: Mode) -> None:
-        fault = None if self._recipe else self._status.fault  # why there is no recipe is still worth knowing
-        self._begin_opening(replace(self._status, folder=None, total=0, mode=mode, fault=fault))
-        self._images = FolderSource([folder]).images
-        self._report(replace(self._status, folder=folder, total=len(self._images), opening=False))
-
-    def _begin_opening(self, status: Status) -> None:
         self._close_station()
-        self._clear_run(replace(status, opening=True, running=False))
+        self._recipe = None
+        origin = None if self._status.way is Way.DEMO else self._status.origin
+        self._replay = self._replay if origin else None
+        if self._replay:
+            self._replay.done = 0
+        self._report(recipe=None, origin=origin, fault=None, opening=True)
+        self._begin_run()
+        self._use(load())
+        self._save_lot()
 
-    def _clear_run(self, status: Status) -> None:
-        self.shelf.clear()
-        self.run_cleared.emit()
-        self._report(replace(status, done=0))
+    def _follow_recipe(self, folder: Path) -> None:
+        if self._recipe is None:
+            self._open_recipe(partial(load_recipe, folder))
+        elif self._recipe.folder.resolve() == folder.resolve():
+            self._use(load_recipe(self._recipe.folder))
+
+    def _revise(self, who: str | None, changes: Changes) -> None:
+        if self._recipe and any(getattr(self._recipe, name) != value for name, value in changes.items()):
+            self._use(revise(self._recipe, who=who, **changes))
 
     def _use(self, recipe: Recipe) -> None:
         if self._station:
             self._station.use(recipe)
+        if self._status.production:
+            self._status.production.use(recipe)
         self._recipe = recipe
-        summary = RecipeSummary(recipe.name, recipe.folder, recipe.revision, recipe.threshold)
-        self._report(replace(self._status, recipe=summary, opening=False, fault=None))
+        summary = RecipeSummary(
+            recipe.name, recipe.folder, recipe.revision, recipe.threshold, recipe.camera, recipe.reference.golden
+        )
+        self._report(recipe=summary, opening=False, fault=None)
 
-    def _apply_threshold(self, threshold: float) -> None:
-        if self._recipe and threshold != self._recipe.threshold:
-            self._use(revise(self._recipe, threshold=threshold))
+    def _open_origin(self, origin: Origin) -> None:
+        self._close_station()
+        self._replay = None
+        fault = None if self._recipe else self._status.fault  # why there is no recipe is still worth knowing
+        self._report(origin=None, fault=fault, opening=True)
+        try:
+            self._replay = Replay(Path(origin.place)) if origin.way in (Way.REPLAY, Way.DEMO) else None
+            self._report(origin=origin)
+        finally:
+            self._begin_run()
+        self._save_lot()
+        self._report(opening=False)
+
+    def _open_lot(self, name: str, operator: str) -> None:
+        self._close_station()
+        before = self._status.lot
+        self._save_lot(name, operator)
+        if before is None or before.name != name:  # at a change of shift, the boards stay
+            self._begin_run()
+
+    def _save_lot(self, name: str = "", operator: str = "") -> None:
+        """With its recipe and its source, so that it can be resumed."""
+        lot, origin = self._status.lot, self._status.origin
+        if lot and not name:
+            name, operator = lot.name, lot.operator
+        if name:
+            folder = self._recipe.folder if self._recipe else None
+            with Log() as log:
+                self._report(lot=open_lot(log, name, operator, folder, origin.as_json() if origin else None))
+
+    def _end_lot(self) -> None:
+        self._close_station()
+        if self._status.lot:
+            with Log() as log:
+                close_lot(log, self._status.lot)
+        self._report(lot=None, resumed=False)
+        self._begin_run()
+
+    def _begin_run(self) -> None:
+        """The counts start from nothing, or from what the log holds of the lot."""
+        so_far, unverified = None, []
+        if lot := self._status.lot:
+            with Log() as log:
+                so_far, unverified = counts(log, self._counted()), unverified_boards(log, lot)
+        self.shelf.clear()
+        self._boards = so_far.total if so_far else 0
+        self.run_began.emit(so_far, unverified)
+
+    def _counted(self) -> RecordFilter:
+        assert self._status.lot is not None
+        return RecordFilter(lot=self._status.lot.name, mode=self._status.mode)
+
+    def _read_settings(self) -> None:
+        settings = load_settings()
+        if settings != self._status.settings and not self._status.running:
+            self._close_station()
+            self._report(settings=settings)
 
     def _start_demo(self) -> None:
-        self._open_recipe(demo_recipe)
-        self._open_folder(DEMO_BOARDS, Mode.DEMO)
-        self._start()
+        if not self._status.lot:
+            self._open_recipe(demo_recipe)
+            self._open_origin(Origin(Way.DEMO, str(DEMO_BOARDS)))
+            self._start()
 
     def _start(self) -> None:
-        if self._status.finished:
-            self._clear_run(self._status)
-        self._run_up_to(self._status.total)
+        status = self._status
+        if self._replay:
+            if status.finished:
+                self._replay.done = 0
+                if not status.lot:
+                    self._begin_run()
+            self._play_up_to(status.total)
+        elif status.origin and status.lot and self._set_running():
+            self._live = LiveRun(
+                status.origin,
+                self._open_station,
+                lambda live: self._orders.put(partial(self._go_live, live)),
+                self._announce,
+                lambda live: self._orders.put(partial(self._end_live, live)),
+            )
 
-    def _step(self) -> None:
-        if not self._status.finished:
-            self._run_up_to(self._status.done + 1)
+    def _step(self, serial: str | None) -> None:
+        if self._replay and not self._status.finished:
+            self._replay.serial = serial or self._replay.serial
+            if self._play_up_to(self._replay.done + 1):
+                self._inspect_next()  # at once, or the next scan would rename this board
 
-    def _run_up_to(self, last_number: int) -> None:
-        if self._recipe is None or not self._status.ready or self._status.running:
-            return
-        self._report(replace(self._status, running=True, fault=None))
-        self._station = self._station or Station(self._recipe, mode=self._status.mode, device=self._device)
-        # Counting from what is recorded means that a board whose record failed is taken up again.
-        frames = self._running.enter_context(closing(read_frames(self._images[self._status.done : last_number])))
-        self._inspections = self._running.enter_context(closing(self._station.run(frames)))
-        self._last_number, self._next_due = last_number, 0.0
+    def _set_running(self) -> bool:
+        if not self._status.ready or self._status.running:
+            return False
+        self._read_settings()
+        self._report(running=True, resumed=False, fault=None)
+        return True
+
+    def _open_station(self) -> Station:
+        """Also called on a live run's thread."""
+        assert self._recipe is not None
+        return Station(self._recipe, mode=self._status.mode, device=self._device, lot=self._status.lot)
+
+    def _go_live(self, live: LiveRun) -> None:
+        if live is self._live and live.production and self._recipe:
+            live.production.use(self._recipe)  # it may have been revised while the source was opened
+            self._report(production=live.production, camera=live.camera)
+
+    def _end_live(self, live: LiveRun) -> None:
+        if live is self._live:
+            self._stop()
+
+    def _play_up_to(self, last_number: int) -> bool:
+        if not (self._replay and self._set_running()):
+            return False
+        self._station = self._station or self._open_station()
+        self._replay.play(self._station, last_number)
+        self._next_due = 0.0
+        return True
 
     def _inspect_next(self) -> None:
-        assert self._inspections is not None
-        inspection = next(self._inspections)
-        done = self._status.done
-        board = Board(done + 1, self._images[done], replace(inspection, pictures=None))
+        assert self._replay is not None and self._station is not None
+        self._announce(self._station, self._replay.inspect_next())
+        self._report(running=self._replay.playing)
+        if self._status.way is Way.DEMO:
+            self._next_due = time.monotonic() + DEMO_PAUSE_S
+
+    def _announce(self, station: Station, inspection: Inspection) -> None:
+        """Also called on a live run's thread, which ends before the lot or the run changes."""
+        self._boards += 1
+        recipe = station.recipe.name if isinstance(station.recipe, Recipe) else ""
+        first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
+        board = Board(self._boards, replace(inspection, pictures=None), recipe, time.monotonic(), first_pass)
         if inspection.pictures:
             self.shelf.put(board, inspection.pictures)
         self.recorded.emit(board)
-        self._report(replace(self._status, done=board.number))
-        if board.number == self._last_number:
-            self._stop()
-        elif self._status.mode is Mode.DEMO:
-            self._next_due = time.monotonic() + DEMO_PAUSE_S
 
     def _stop(self, fault: str | None = None) -> None:
-        self._end_run()
-        self._report(replace(self._status, running=False, opening=False, fault=fault or self._status.fault))
-
-    def _end_run(self) -> None:
-        self._inspections = None
-        self._running.close()
+        if self._replay:
+            self._replay.pause()
+        if live := self._live:
+            live.finish()
+            fault = fault or (explained(live.error) if live.error else None)
+        self._live = None
+        self._report(running=False, opening=False, production=None, camera=None, fault=fault or self._status.fault)
 
     def _close_station(self) -> None:
-        self._end_run()
+        self._stop()
         if self._station:
             self._station.close()
         self._station = None
-
-    def _redraw(self, board: Board) -> None:
-        if board is not self._wanted:
-            return
-        try:
-            pictures = self.shelf.get(board) or self._pictures_again(board)
-        except Exception as error:  # an old board's picture is not worth stopping the run for
-            self.redrawn.emit(board, None, _explained(error))
-        else:
-            self.shelf.put(board, pictures)
-            self.redrawn.emit(board, pictures, "")
-
-    def _pictures_again(self, board: Board) -> Pictures:
-        frame = read_frame(board.path)
-        if frame.fault or self._recipe is None:
-            raise FrameError(frame.fault or self.tr("its recipe is no longer open"))
-        # Not the station's inspector: whatever passes through a station is recorded.
-        self._redrawer = self._redrawer or open_inspector(
-            self._recipe.reference, mm_per_px=self._recipe.mm_per_px, device=self._device
-        )
-        again, recorded = self._redrawer.inspect(frame, board.inspection.threshold), board.inspection
-        if again.pictures is None or not math.isclose(again.score or 0, recorded.score or 0, rel_tol=0.01):
-            raise FrameError(self.tr("the file has changed since it was inspected"))
-        return again.pictures
-
-
-def _explained(error: Exception) -> str:
-    if isinstance(error, InspectorError):
-        return as_text(str(error))
-    _logger.error("unexpected failure in the window's worker", exc_info=error)
-    return as_text(f"{type(error).__name__}: {error}")

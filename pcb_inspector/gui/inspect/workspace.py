@@ -1,109 +1,174 @@
-"""Joins the worker, the run and the panels."""
+"""The operator's workspace. It joins the worker, the run and the panels."""
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect.alarm_bar import AlarmBar
+from pcb_inspector.gui.inspect.board_pane import BoardPane
+from pcb_inspector.gui.inspect.camera_pane import CameraPane
+from pcb_inspector.gui.inspect.counts_card import CountsCard
+from pcb_inspector.gui.inspect.guide import Guide
+from pcb_inspector.gui.inspect.lights import Lights
+from pcb_inspector.gui.inspect.lot_card import LotCard
 from pcb_inspector.gui.inspect.run import Run
+from pcb_inspector.gui.inspect.run_bar import RunBar
 from pcb_inspector.gui.inspect.run_panel import RunPanel
+from pcb_inspector.gui.inspect.scanner import Scanner
 from pcb_inspector.gui.inspect.setup_bar import SetupBar
-from pcb_inspector.gui.inspect.state import Board, Status
+from pcb_inspector.gui.inspect.state import Board, Origin, Status, Way
 from pcb_inspector.gui.inspect.verdict_panel import VerdictPanel
+from pcb_inspector.gui.inspect.verifier import Verifier
 from pcb_inspector.gui.inspect.worker import Worker
-from pcb_inspector.gui.widgets.controls import Label, column, row
-from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
-from pcb_inspector.gui.widgets.viewer import Viewer
-from pcb_inspector.inspection.values import Inspection, Pictures, Verdict
+from pcb_inspector.gui.setup.pin import unlocked
+from pcb_inspector.gui.widgets.controls import GAP_PX, MARGIN_PX, Label, button, column, confirmed, row, switch
+from pcb_inspector.inspection.values import CameraSettings
+
+_LEFT_PX, _RIGHT_PX = 270, 340
 
 
 class InspectWorkspace(QWidget):
     """GUI thread only. Its worker runs from the start, so `finish` must be called before it is destroyed."""
 
     status_line_changed = Signal(str)
+    recipe_changed = Signal(Path)  # the open recipe has a new revision
+    attention_changed = Signal(bool)  # there is an alarm or a fault
 
     def __init__(self, device: Device) -> None:
         super().__init__()
         self.status = Status()
         self.worker = Worker(device, self)
         self.run = Run(self)
-        self.setup = SetupBar(self.worker, self.run)
+        self.scanner = Scanner(self)
+        self.card = LotCard(self.worker, self.run)
+        self.setup = SetupBar(self.worker)
+        self.controls = RunBar(self.worker, self.run, self.card)
         self.fault = Label(role="fault", wrap=True)
+        self.alarm = AlarmBar()
+        self.lights = Lights()  # the main window gives it its place
+        self.counts = CountsCard(self.run)
         self.run_panel = RunPanel(self.run)
-        self.viewer = Viewer()
-        self.threshold = ThresholdBar()
-        self.verdict = VerdictPanel(self.run)
-        self._board: Board | None = None  # whose pictures the viewer has, or waits for
-        self._no_picture_reason = ""
-        self._preview_threshold: float | None = None
-        self._zoomed_to_call = False
-        self._board_symbol = theme.icon("board", theme.MUTED)
-        self._error_symbol = theme.verdict_icon(Verdict.ERROR)
-
-        self.run_panel.setFixedWidth(280)
-        self.verdict.setFixedWidth(372)
-        middle = column(self.viewer, self.threshold, grow=self.viewer)
-        body = row(self.run_panel, middle, self.verdict, grow=middle)
-        self.setLayout(column(self.setup, self.fault, body, grow=body, margin_px=10))
-
-        self.worker.status_changed.connect(self._show_status)
-        self.worker.run_cleared.connect(self.run.clear)
-        self.worker.recorded.connect(self.run.add)
-        self.worker.redrawn.connect(self._show_redrawn)
-        self.run.changed.connect(self._follow_run)
-        self.threshold.tried.connect(self._try_threshold)
-        self.threshold.applied.connect(self.worker.apply_threshold)
-        self.verdict.calls.chosen.connect(self._zoom_to_call)
+        self.verifier = Verifier(self.run, self.scanner, self.card.who)
+        self.pane = BoardPane(self.run, self.worker.shelf, self.verifier)
+        self.viewer, self.threshold = self.pane.viewer, self.pane.threshold
+        self.camera = CameraPane()
+        self.verdict = VerdictPanel(self.run, self.verifier)
+        self.live = switch(self, self.tr("Live view"), "L", self._show_middle, on=False)
+        self.live.setIcon(theme.icon("video-outline"))
+        self._live_button = button(self.live)
+        self.guide = Guide(self.viewer.message, self.setup, self.controls, self.live)
+        self._board: Board | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on anything idle gives the keys back
+        self._lay_out()
+        self._connect()
         self._show_status(self.status)
         self.worker.start()
 
     def open(self, recipe: str | Path | None, folder: Path | None, *, demo: bool) -> None:
+        """Without a folder or the demo, the station takes up where it left off."""
         if demo:
             self.worker.start_demo()
-            return
-        if recipe is not None:
-            self.worker.open_recipe(recipe)
-        if folder is not None:
-            self.worker.open_folder(folder)
+        elif folder is None:
+            self.worker.resume(recipe)
+        else:
+            if recipe is not None:
+                self.worker.open_recipe(recipe)
+            self.worker.open_origin(Origin(Way.REPLAY, str(folder.absolute())))
+        self.worker.read_settings()
+
+    def follow_recipe(self, folder: Path) -> None:
+        self.worker.follow_recipe(folder)
+
+    def may_close(self) -> bool:
+        """Asks first if that would stop the line."""
+        return not self.status.production or confirmed(self, self.tr("Production is running. Stop it and quit?"))
 
     def finish(self) -> None:
+        self.camera.live.finish()
+        self.pane.job.finish()
+        self.verifier.job.finish()
         self.worker.finish()
 
     def menus(self) -> dict[str, list[tuple[QAction, ...]]]:
         """Every command, in groups, by the title of its menu."""
-        setup, boards, viewer, threshold = self.setup, self.run_panel, self.viewer, self.threshold
+        setup, boards, viewer, verifier = self.setup, self.run_panel, self.viewer, self.verifier
         return {
             self.tr("&Station"): [
-                (setup.list_recipes, setup.open_recipe, setup.open_folder, setup.demo),
-                (setup.start, setup.stop, setup.step),
+                (setup.list_recipes, setup.open_recipe, self.guide.new_product),
+                (setup.camera, setup.watch, setup.replay, setup.demo),
+                (self.card.edit, self.card.edit_serial, self.card.end),
+                (self.controls.start, self.controls.stop, self.controls.step),
+                (setup.settings,),
             ],
             self.tr("&Boards"): [
-                (self.verdict.go_on, boards.hold),
-                (boards.previous_board, boards.next_board),
+                (self.verdict.go_on, boards.hold, self.alarm.acknowledge),
+                (boards.previous_board, boards.next_board, boards.next_unverified),
+            ],
+            self.tr("&Calls"): [
                 (self.verdict.previous_call, self.verdict.next_call),
+                (verifier.real, verifier.false, verifier.kind, verifier.missed),
+                (verifier.undo,),
             ],
             self.tr("&View"): [
                 (viewer.board, viewer.golden, viewer.restored),
-                (viewer.heatmap,),
+                (viewer.heatmap, self.live),
                 (viewer.zoom_in, viewer.zoom_out, viewer.fit),
             ],
             self.tr("&Threshold"): [
-                (threshold.lower_threshold, threshold.raise_threshold),
-                (threshold.apply, threshold.revert),
+                (self.threshold.lower_threshold, self.threshold.raise_threshold),
+                (self.threshold.apply, self.threshold.revert),
             ],
         }
 
+    def _lay_out(self) -> None:
+        top = row(self.setup, self._live_button, self.controls, grow=self.setup)
+        top.setSpacing(2 * GAP_PX)
+        self.verdict.setFixedWidth(_RIGHT_PX)
+        left = QWidget()
+        left.setFixedWidth(_LEFT_PX)
+        left.setLayout(column(self.card, self.counts, self.run_panel, grow=self.run_panel))
+        self.camera.adjusting_changed.connect(left.setHidden)  # the camera's controls need its room
+        middle = column(self.pane, self.camera)
+        body = row(left, middle, self.verdict, grow=middle)
+        self.setLayout(column(top, self.fault, self.alarm, body, grow=body, margin_px=MARGIN_PX))
+        self._show_middle()
+
+    def _connect(self) -> None:
+        self.worker.status_changed.connect(self._show_status)
+        self.worker.run_began.connect(self.run.begin)
+        self.worker.recorded.connect(self.run.add)
+        self.worker.recorded.connect(self.alarm.observe)
+        self.scanner.scanned.connect(self.controls.take_scan)
+        self.scanner.garbled.connect(self.controls.refuse_scan)
+        self.controls.hands_on.connect(self.setFocus)
+        self.pane.changed.connect(self._refresh)
+        self.lights.fault_changed.connect(self._refresh)
+        self.alarm.changed.connect(self._refresh)
+        self.verdict.calls.chosen.connect(self.pane.zoom_to_row)
+        self.threshold.applied.connect(self._apply_threshold)
+        self.camera.saved.connect(self._save_camera)
+
     def _show_status(self, status: Status) -> None:
-        if status.recipe != self.status.recipe:
+        before, self.status = self.status, status
+        if status.recipe != before.recipe:
             self.threshold.set_running(status.recipe.threshold if status.recipe else None)
-        self.status = status
-        self.setup.show_status(status)
-        self.run_panel.show_status(status)
-        self.fault.setText(self.tr("Stopped: {0}").format(status.fault) if status.fault else "")
-        self.fault.setVisible(status.fault is not None)
+            if status.recipe and before.recipe:
+                self.recipe_changed.emit(status.recipe.folder)
+        if status.opening or (before.lot and not status.lot):
+            self.alarm.reset()
+        self.alarm.set_limits(status.settings.alarms)
+        for part in (self.setup, self.card, self.controls, self.counts, self.camera, self.lights):
+            part.show_status(status)
+        self._live_button.setVisible(status.way is Way.CAMERA)
+        self.live.setEnabled(status.camera is not None)
+        if status.camera is None:
+            self._end_live_view()
+        if _needs_a_lot(status) and not _needs_a_lot(before) and self.isVisible():
+            self.card.ask()
         self.status_line_changed.emit(self._status_line())
         self._refresh()
 
@@ -112,94 +177,43 @@ class InspectWorkspace(QWidget):
         if status.recipe is None:
             return ""
         state = self.tr("Running") if status.running else self.tr("Finished") if status.finished else self.tr("Stopped")
-        return self.tr("{0} · {1} of {2} boards · {3}, revision {4} · running threshold {5:.2f}").format(
-            state, status.done, status.total, status.recipe.name, status.recipe.revision, status.recipe.threshold
+        progress = self.tr("{0} of {1} boards").format(status.done, status.total) if status.total else ""
+        recipe = self.tr("{0}, revision {1} · running threshold {2:.2f}").format(
+            status.recipe.name, status.recipe.revision, status.recipe.threshold
         )
-
-    def _follow_run(self) -> None:
-        board = self.run.shown
-        if board is not self._board:
-            self._board, self._no_picture_reason = board, ""
-            self._preview_threshold = self.threshold.trial
-            self.verdict.calls.mark(None)
-            pictures = self.worker.shelf.get(board) if board else None
-            self.viewer.set_pictures(pictures)
-            if board and pictures is None and board.inspection.verdict is not Verdict.ERROR:
-                self.worker.redraw(board)
-            if self._zoomed_to_call:  # the next board's calls are elsewhere
-                self._zoomed_to_call = False
-                self.viewer.view.fit()
-        self._refresh()
-
-    def _show_redrawn(self, board: Board, pictures: Pictures | None, reason: str) -> None:
-        if board is self._board:
-            self._no_picture_reason = reason
-            self.viewer.set_pictures(pictures)
-            self._refresh()
-
-    def _try_threshold(self) -> None:
-        # Kept apart from the slider, so that Apply leaves the shown board as it was previewed.
-        self._preview_threshold = self.threshold.trial
-        self._refresh()
-
-    def _zoom_to_call(self, index: int) -> None:
-        if self._board:
-            self.viewer.view.zoom_to((self._preview() or self._board.inspection).calls[index].golden_box)
-            self._zoomed_to_call = True
-            self.run.pin(self._board)
-
-    def _preview(self) -> Inspection | None:
-        if self._board is None or self._preview_threshold is None:
-            return None
-        recorded = self._board.inspection
-        if recorded.verdict is Verdict.ERROR or self._preview_threshold == recorded.threshold:
-            return None
-        return recorded.at_threshold(self._preview_threshold)
+        return " · ".join(filter(None, (state, progress, recipe)))
 
     def _refresh(self) -> None:
-        preview = self._preview()
-        self.verdict.refresh(preview, faulty=self.status.fault is not None)
-        if self._board is None:
-            self._say_what_comes_next()
-        elif self.viewer.pictures is None:
-            self._say_why_no_picture(self._board.inspection)
-        else:
-            judged = preview or self._board.inspection
-            self.viewer.view.set_heat_threshold(judged.threshold)
-            self.viewer.view.markers.set_calls(judged.calls, self.verdict.calls.marked(), preview=preview is not None)
+        fault = self.tr("Stopped: {0}").format(self.status.fault) if self.status.fault else self.lights.fault
+        self.fault.setText(fault)
+        self.fault.setVisible(bool(fault))
+        self.attention_changed.emit(bool(fault or self.alarm.raised))
+        self.verdict.refresh(self.status, self.pane.preview(), faulty=bool(fault))
+        board, before, self._board = self.run.shown, self._board, self.run.shown
+        if board is None:
+            self.guide.advise(self.status)
+        elif board is not before and (board in self.run.unseen or self.run.pinned) and not self.camera.adjusting:
+            self._end_live_view()
 
-    def _say_why_no_picture(self, inspection: Inspection) -> None:
-        say = self.viewer.message.say
-        if inspection.verdict is Verdict.ERROR:
-            say(self._error_symbol, self.tr("This board was not inspected"), _sentence(inspection.reason or ""))
-        elif self._no_picture_reason:
-            say(self._board_symbol, self.tr("The picture cannot be shown again"), _sentence(self._no_picture_reason))
-        else:
-            say(self._board_symbol, self.tr("Opening the picture…"))
+    def _end_live_view(self) -> None:
+        self.live.setChecked(False)
+        self._show_middle()
 
-    def _say_what_comes_next(self) -> None:
-        status, setup = self.status, self.setup
-        title, text = self.tr("Opening…"), ""
-        offers: tuple[QAction, ...] = ()
-        if status.running:
-            title = self.tr("Inspecting…")
-        elif status.ready:
-            title = self.tr("Ready")
-            text = self.tr("Boards in the folder: {0}. Start inspects them all; Step takes one.").format(status.total)
-            offers = (setup.start, setup.step)
-        elif not status.opening and status.recipe:
-            title = self.tr("Choose the boards")
-            text = self.tr("A folder of JPEG, PNG, BMP or TIFF pictures, one board in each.")
-            offers = (setup.open_folder,)
-        elif not status.opening:
-            title = self.tr("Choose a recipe")
-            text = self.tr(
-                "A recipe is what the station knows about one product. Choose one above, or teach one from pictures "
-                "of good boards:\n\npcb-inspector teach GOOD_FOLDER --recipe NAME"
-            )
-            offers = (setup.demo, setup.open_recipe)
-        self.viewer.message.say(self._board_symbol, title, text, offers)
+    def _show_middle(self) -> None:
+        live = self.live.isChecked()
+        if not live:
+            self.camera.leave()
+        (self.pane if live else self.camera).hide()
+        (self.camera if live else self.pane).show()
+        self.verifier.setEnabled(not live)  # nobody answers a call that is out of sight
+
+    def _apply_threshold(self, threshold: float) -> None:
+        if unlocked(self):
+            self.worker.revise(self.card.who() or None, threshold=threshold)
+
+    def _save_camera(self, settings: CameraSettings) -> None:
+        self.worker.revise(self.card.who() or None, camera=settings)
 
 
-def _sentence(reason: str) -> str:
-    return reason[:1].upper() + reason[1:]
+def _needs_a_lot(status: Status) -> bool:
+    return status.ready and status.live and status.lot is None

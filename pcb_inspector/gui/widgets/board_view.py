@@ -128,9 +128,9 @@ class BoardView(QWidget):
         self.plane.scaleBy((_ZOOM_STEP, _ZOOM_STEP))
         self._lead()
 
-    def zoom_to(self, box: Box) -> None:
+    def zoom_to(self, box: Box, context_px: float = _CALL_CONTEXT_PX) -> None:
         rect = box_rect(box)
-        context_px = max(_CALL_CONTEXT_PX, rect.width() / 2, rect.height() / 2)
+        context_px = max(context_px, rect.width() / 2, rect.height() / 2)
         self.plane.setRange(rect.adjusted(-context_px, -context_px, context_px, context_px), padding=0)
         self._lead()
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMessageBox,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -64,8 +65,8 @@ class ShortenedLabel(Label):
 def action(owner: QWidget, text: str, keys: str, slot: Callable[[], object], icon: str = "") -> QAction:
     """A command that its keys, separated by "; ", reach while `owner` is in view."""
     command = QAction(text, owner)
-    command.setShortcuts(QKeySequence.listFromString(keys))
     if keys:
+        command.setShortcuts(QKeySequence.listFromString(keys))
         first_key = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         command.setToolTip(f"{command.iconText()} ({first_key})")
     if icon:
@@ -95,6 +96,13 @@ def button(command: QAction, role: str = "", *, icon_only: bool = False, wide: b
             style.ToolButtonTextOnly if command.icon().isNull() else style.ToolButtonTextBesideIcon
         )
     return result
+
+
+def confirmed(parent: QWidget, question: str) -> bool:
+    """Enter, such as a scanner's, means no."""
+    answers = QMessageBox.StandardButton
+    title = parent.window().windowTitle()
+    return QMessageBox.question(parent, title, question, answers.Yes | answers.No, answers.No) == answers.Yes
 
 
 def panel(layout: QLayout) -> QFrame:

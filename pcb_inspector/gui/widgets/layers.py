@@ -1,6 +1,7 @@
 """What the board view draws, in the golden image's coordinates."""
 
 import math
+from collections.abc import Iterable
 
 import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from pcb_inspector.gui import theme
-from pcb_inspector.inspection.values import Box, Call, Image, Verdict
+from pcb_inspector.inspection.values import Box, Call, Image
 
 _SMALLEST_MARKER_PX = 22  # on the screen, however far the view is zoomed out
 _MARKER_GAP_PX = 5  # between a defect and its marker, which must not hide it
@@ -73,9 +74,17 @@ class MarkerLayer(QGraphicsItem):
         self._calls: tuple[Call, ...] = ()
         self._chosen: int | None = None
         self._preview = False
+        self._first_number = 1
+        self._false_calls: frozenset[int] = frozenset()
+        self._missed: tuple[Box, ...] = ()
 
-    def set_calls(self, calls: tuple[Call, ...], chosen: int | None, *, preview: bool) -> None:
-        self._calls, self._chosen, self._preview = calls, chosen, preview
+    def set_calls(self, calls: tuple[Call, ...], chosen: int | None, *, preview: bool, first_number: int = 1) -> None:
+        self._calls, self._chosen, self._preview, self._first_number = calls, chosen, preview, first_number
+        self.update()
+
+    def set_findings(self, false_calls: Iterable[int], missed: Iterable[Box]) -> None:
+        """What a person found: the places in `calls` of the false ones, and the defects that have no call."""
+        self._false_calls, self._missed = frozenset(false_calls), tuple(missed)
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -89,24 +98,28 @@ class MarkerLayer(QGraphicsItem):
         font.setBold(True)
         font.setPixelSize(_TAG_PX - 5)
         painter.setFont(font)
+        markers = [(box, "!", theme.WARNING) for box in self._missed]
         # The strongest call and then the chosen one come last, so that they lie on top.
         for index in sorted(range(len(self._calls)), key=lambda index: (index == self._chosen, -index)):
-            frame = to_screen.mapRect(box_rect(self._calls[index].golden_box))
+            markers.append((self._calls[index].golden_box, str(index + self._first_number), self._colour(index)))
+        for box, number, colour in markers:
+            frame = to_screen.mapRect(box_rect(box))
             grow_x = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.width()) / 2)
             grow_y = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.height()) / 2)
             frame.adjust(-grow_x, -grow_y, grow_x, grow_y)
             if frame.intersects(screen):
-                self._draw_marker(painter, frame, index, screen)
+                self._draw_marker(painter, frame, number, QColor(colour), screen)
 
-    def _draw_marker(self, painter: QPainter, frame: QRectF, index: int, screen: QRectF) -> None:
-        colour = QColor(theme.PREVIEW if self._preview else theme.VERDICT_COLOURS[Verdict.NG])
+    def _colour(self, index: int) -> str:
         if index == self._chosen:
-            colour = QColor("white")
+            return "white"
+        return theme.PREVIEW if self._preview else theme.MUTED if index in self._false_calls else theme.BAD
+
+    def _draw_marker(self, painter: QPainter, frame: QRectF, number: str, colour: QColor, screen: QRectF) -> None:
         painter.setPen(QPen(QColor(theme.CANVAS), 4))  # a dark edge, for red and for white solder masks
         painter.drawRect(frame)
         painter.setPen(QPen(colour, 2, Qt.PenStyle.DashLine if self._preview else Qt.PenStyle.SolidLine))
         painter.drawRect(frame)
-        number = str(index + 1)
         tag = QRectF(0, 0, max(_TAG_PX, painter.fontMetrics().horizontalAdvance(number) + 8), _TAG_PX)
         above = frame.top() - _TAG_PX
         top = above if above >= 0 or frame.bottom() + _TAG_PX > screen.bottom() else frame.bottom()

@@ -8,14 +8,14 @@ from pcb_inspector.gui.widgets.controls import STRETCH, Label, ShortenedLabel, c
 from pcb_inspector.gui.words import score_words
 from pcb_inspector.inspection.values import Inspection, Verdict
 
-_SYMBOL_PX = 64
-_WORD_PX = {Verdict.OK: 84, Verdict.NG: 84, Verdict.ERROR: 58}
+_SYMBOL_PX = 56
+_WORD_PX = {Verdict.OK: 72, Verdict.NG: 72, Verdict.ERROR: 52}
 
 
 class VerdictBanner(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(176)
+        self.setFixedHeight(146)
         self.word = Label()
         self.subject = ShortenedLabel()
         self.detail = ShortenedLabel()
@@ -24,7 +24,7 @@ class VerdictBanner(QFrame):
         for line in (self.subject, self.detail):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         headline = row(STRETCH, self._symbol, self.word, STRETCH)
-        layout = column(headline, self.subject, self.detail, grow=headline, margin_px=12)
+        layout = column(headline, self.subject, self.detail, grow=headline, margin_px=8)
         layout.setSpacing(2)
         self.setLayout(layout)
         self.clear()

@@ -1,0 +1,144 @@
+"""The shown board: its picture, the chosen call close up, and the threshold's preview."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect.close_up import CloseUp
+from pcb_inspector.gui.inspect.run import Run
+from pcb_inspector.gui.inspect.shelf import PictureShelf
+from pcb_inspector.gui.inspect.state import Board
+from pcb_inspector.gui.inspect.verifier import Verifier
+from pcb_inspector.gui.widgets.controls import Label, column
+from pcb_inspector.gui.widgets.job import Job
+from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
+from pcb_inspector.gui.widgets.viewer import Viewer
+from pcb_inspector.gui.words import sentence
+from pcb_inspector.inspection.values import Inspection, Pictures, Verdict
+from pcb_inspector.store.evidence import read_pictures
+from pcb_inspector.store.log import Log
+from pcb_inspector.store.search import read_record
+
+
+class BoardPane(QWidget):
+    changed = Signal()
+
+    def __init__(self, run: Run, shelf: PictureShelf, verifier: Verifier) -> None:
+        super().__init__()
+        self._run, self._shelf, self._verifier = run, shelf, verifier
+        self.job = Job(self)
+        self.viewer = Viewer()
+        self.close_up = CloseUp()
+        self.threshold = ThresholdBar()
+        self._marking = Label(
+            self.tr("Click on the missed defect, or drag a box round it. M cancels."), "note", wrap=True
+        )
+        self._board: Board | None = None  # whose pictures the viewer has, or waits for
+        self._no_picture_reason = ""
+        self._preview_threshold: float | None = None
+        self._zoomed_to_call = False
+        layout = column(self.viewer, self._marking, self.close_up, self.threshold)
+        layout.setStretchFactor(self.viewer, 11)
+        layout.setStretchFactor(self.close_up, 9)
+        self.setLayout(layout)
+        run.changed.connect(self._refresh)
+        verifier.changed.connect(self._follow_choice)
+        self.threshold.tried.connect(self._try_threshold)
+        self.viewer.view.box_drawn.connect(verifier.mark_missed)
+        self.job.failed.connect(self._explain_no_picture)
+        self._refresh()
+
+    def preview(self) -> Inspection | None:
+        """The shown board at a threshold other than the recorded one."""
+        if self._board is None or self._preview_threshold is None:
+            return None
+        recorded = self._board.inspection
+        if recorded.verdict is Verdict.ERROR or self._preview_threshold == recorded.threshold:
+            return None
+        return recorded.at_threshold(self._preview_threshold)
+
+    def zoom_to_row(self, row: int) -> None:
+        """A row of the list of answers: a call, or after those a missed defect."""
+        if self._board is None:
+            return
+        calls = (self.preview() or self._board.inspection).calls
+        self._run.pin(self._board)
+        self._zoomed_to_call = True
+        self._verifier.choose(row if row < len(calls) else None)
+        if row >= len(calls):
+            self.viewer.view.zoom_to(self._run.records[self._board].missed[row - len(calls)].golden_box)
+
+    def _follow_choice(self) -> None:
+        self._refresh()
+        if self._board and self._zoomed_to_call and self._verifier.chosen is not None:
+            calls = (self.preview() or self._board.inspection).calls
+            self.viewer.view.zoom_to(calls[self._verifier.chosen].golden_box)
+
+    def _take(self, board: Board | None) -> None:
+        self._board, self._no_picture_reason = board, ""
+        self._preview_threshold = self.threshold.trial
+        self.job.cancel()
+        self.viewer.set_pictures(self._shelf.get(board) if board else None)
+        if board and self.viewer.pictures is None and board.inspection.verdict is not Verdict.ERROR:
+            self.job.start(lambda _: _stored_pictures(board), self._show_stored)
+        if self._zoomed_to_call:  # the next board's calls are elsewhere
+            self._zoomed_to_call = False
+            self.viewer.view.fit()
+
+    def _show_stored(self, pictures: Pictures | None) -> None:
+        self.viewer.set_pictures(pictures)
+        self._explain_no_picture("" if pictures else self.tr("Its evidence is no longer kept."))
+
+    def _explain_no_picture(self, reason: str) -> None:
+        self._no_picture_reason = reason
+        self._refresh()
+
+    def _try_threshold(self) -> None:
+        # Kept apart from the slider, so that Apply leaves the shown board as it was previewed.
+        self._preview_threshold = self.threshold.trial
+        if self._verifier.chosen is None:  # an earlier preview may have taken it away
+            self._verifier.choose_open_call()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._run.shown is not self._board:
+            self._take(self._run.shown)
+        board, pictures, chosen, preview = self._board, self.viewer.pictures, self._verifier.chosen, self.preview()
+        calls = (preview or board.inspection).calls if board else ()
+        if chosen is not None and chosen >= len(calls):  # a preview has taken it away, and no key may answer it unseen
+            self._verifier.choose(None)
+            return
+        marking = self._verifier.missed.isChecked()
+        self.viewer.view.set_drawing(marking)
+        self._marking.setVisible(marking)
+        self.close_up.setVisible(pictures is not None and chosen is not None and not marking)
+        if pictures and chosen is not None:
+            self.close_up.show_call(pictures, calls, chosen)
+        else:
+            self.close_up.clear()
+        if board and pictures:
+            record = self._run.records.get(board)
+            self.viewer.view.set_heat_threshold((preview or board.inspection).threshold)
+            self.viewer.view.markers.set_calls(calls, chosen, preview=preview is not None)
+            self.viewer.view.markers.set_findings(
+                [each.number - 1 for each in record.calls if each.real is False] if record else [],
+                [miss.golden_box for miss in record.missed] if record else [],
+            )
+        elif board:
+            self._say_why_no_picture(board.inspection)
+        self.changed.emit()
+
+    def _say_why_no_picture(self, inspection: Inspection) -> None:
+        say, symbol = self.viewer.message.say, theme.icon("board", theme.MUTED)
+        if inspection.verdict is Verdict.ERROR:
+            title = self.tr("This board was not inspected")
+            say(theme.verdict_icon(Verdict.ERROR), title, sentence(inspection.reason or ""))
+        elif self._no_picture_reason:
+            say(symbol, self.tr("The picture cannot be shown again"), sentence(self._no_picture_reason))
+        else:
+            say(symbol, self.tr("Opening the picture…"))
+
+
+def _stored_pictures(board: Board) -> Pictures | None:
+    with Log() as log:
+        return read_pictures(log, read_record(log, board.record_id))

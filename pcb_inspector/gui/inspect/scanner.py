@@ -1,0 +1,88 @@
+"""Tells a keyboard-wedge scanner from a person, so that no letter of a serial number is taken for a command."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
+
+GAP_MS = 100  # a scanner's keys follow each other sooner than this, and a person's commands later
+
+_ENDINGS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+_CHORDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+
+
+class Scanner(QObject):
+    """Holds back each character typed in `desk` until it is clear whether others follow. GUI thread only.
+
+    A lone one then fires its command. Several that end with Enter or Tab are a scan. Text fields are left alone.
+    A menu takes no focus, so one that needs this has to install it as its event filter.
+    """
+
+    scanned = Signal(str)
+    garbled = Signal(str)  # a scan without its ending: neither a serial nor commands
+
+    def __init__(self, desk: QWidget) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._held: list[tuple[int, str]] = []  # key and text
+        self._gap = QTimer(self, singleShot=True, interval=GAP_MS)
+        # After a stall the gap's timer is overdue, and may fire before the keys that queued up meanwhile.
+        self._last_call = QTimer(self, singleShot=True, interval=10)
+        self._gap.timeout.connect(self._last_call.start)
+        self._last_call.timeout.connect(self._release)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    @property
+    def listening(self) -> bool:
+        return bool(self._held)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease or not self._wants(event):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self._take(event)
+        event.accept()  # for the ShortcutOverride that comes first, this keeps the key from the shortcuts
+        return True
+
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        # Not a filter on the whole application, which would send every event of every widget through Python.
+        window = self._desk.window()  # it gets the keys while nothing has the focus
+        (old or window).removeEventFilter(self)
+        if window.isAncestorOf(new or window) and not isinstance(new, QLineEdit | QAbstractSpinBox):
+            (new or window).installEventFilter(self)
+
+    def _wants(self, event: QKeyEvent) -> bool:
+        if not self._desk.isVisible():
+            return False
+        if event.isAutoRepeat():
+            return bool(self._held)
+        if self._held:  # the separators within a code arrive as Ctrl+] or Ctrl+D
+            return event.key() in _ENDINGS or event.key() < Qt.Key.Key_Escape
+        return bool(event.text()) and event.text().isprintable() and not event.modifiers() & _CHORDS
+
+    def _take(self, event: QKeyEvent) -> None:
+        self._last_call.stop()
+        self._gap.stop()
+        if event.key() in _ENDINGS:
+            text = "".join(text for _, text in self._held).strip()
+            self._held = []
+            if text:
+                self.scanned.emit(text)
+            return
+        if event.text().isprintable() and not event.isAutoRepeat():
+            self._held.append((event.key(), event.text()))
+        self._gap.start()
+
+    def _release(self) -> None:
+        held, self._held = self._held, []
+        text = "".join(text for _, text in held)
+        if len(held) > 1 and any(character.isalnum() for character in text):
+            self.garbled.emit(text)
+            return
+        menu = QApplication.activePopupWidget()
+        for key, _ in held:
+            for command in menu.actions() if menu else self._desk.findChildren(QAction):
+                if QKeySequence(key) in command.shortcuts() and command.isEnabled():
+                    command.trigger()
+                    break

@@ -1,0 +1,155 @@
+"""The window on a live source: pylon's emulator, a watched folder, a PLC and an MES."""
+
+import shutil
+import socket
+
+from pymodbus.client import ModbusTcpClient
+
+from pcb_inspector.gui import theme
+from pcb_inspector.inspection.values import CameraSettings
+from pcb_inspector.store.recipes import load_recipe, revise
+from pcb_inspector.store.settings import save_settings, settings_from
+
+LOOPBACK = "127.0.0.1"
+
+
+def start_on(user, recipe, emulator):
+    user.use_camera(recipe, emulator.id)
+    user.scan("Shift A")
+    user.scan("L-1")
+    user.wait(lambda: user.desk.status.camera)
+
+
+def test_the_emulator_runs_a_lot_through_the_window(user, recipe, lot, emulator):
+    emulator.serve(sorted(lot("OK", "NG", "OK").iterdir()), "BayerRG8")
+    revise(load_recipe(recipe), threshold=1.5)
+    start_on(user, recipe, emulator)
+    desk = user.desk
+    assert (desk.controls.badge.text(), desk.lights.source.text.text()) == ("PRODUCTION", "Camera: ready")
+
+    user.scan("SN-1")
+    user.scan("SN-2")
+    user.wait_for_boards(2)
+    assert user.verdict() == "NG"
+    user.press("Space")  # a pedal
+    user.wait_for_boards(3)
+    assert user.verdict() == "OK"
+
+    emulator.unplug()
+    user.wait(desk.fault.isVisible)
+    assert "Camera fault" in desk.fault.text()
+    assert desk.lights.source.text.text() == "Camera: not connected"
+    assert desk.verdict.banner.grab().toImage().pixelColor(12, 12).name() != theme.GOOD
+    assert user.clipped() == []
+    user.press("F7")
+    user.wait_for_boards(4)
+    emulator.plug_in()
+    user.wait(lambda: not desk.fault.isVisible())
+
+    user.type_threshold(1.6)
+    user.click("Apply")
+    user.wait(lambda: "revision 3" in user.window.status_line.text())
+    user.scan("SN-3")
+    user.wait_for_boards(5)
+    assert desk.status.camera.state.triggers == 5
+    user.press("F6")
+    user.wait(lambda: not desk.status.running)
+    assert [(each["serial"], each["verdict"], each["revision"]) for each in user.records()] == [
+        ("SN-1", "OK", 2),
+        ("SN-2", "NG", 2),
+        (None, "OK", 2),
+        (None, "ERROR", 2),
+        ("SN-3", "OK", 3),
+    ]
+    assert {(each["mode"], each["lot"], each["operator"]) for each in user.records()} == {
+        ("production", "L-1", "Shift A")
+    }
+
+    user.restart()
+    user.wait(lambda: user.desk.status.ready and user.desk.run.to_verify == 1)
+    assert (user.counts(), user.desk.status.running) == ({"OK": 3, "NG": 1, "ERROR": 1}, False)
+    user.scan("L-1")
+    user.wait(lambda: user.desk.status.camera)
+
+
+def test_camera_settings_come_from_the_recipe_and_change_only_when_saved(user, recipe, product, emulator):
+    emulator.serve([product.golden])
+    revise(load_recipe(recipe), camera=CameraSettings(exposure_us=4000))
+    start_on(user, recipe, emulator)
+    camera, live = user.desk.status.camera, user.desk.camera.live
+
+    def exposure_us():
+        return camera.state.controls.settings.exposure_us
+
+    user.press("L")
+    user.wait(live.view.isVisible)
+    assert (exposure_us(), live.panel.isVisible()) == (4000, False)
+    for ending, kept_us in (("Discard", 4000), ("Save to the recipe", 6000)):
+        user.click("Adjust the camera…")
+        assert user.clipped() == []
+        live.panel.exposure_edited.emit(6000)
+        user.wait(lambda: exposure_us() == 6000)
+        user.click(ending)
+        user.wait(lambda kept_us=kept_us: exposure_us() == user.desk.status.recipe.camera.exposure_us == kept_us)
+    assert (load_recipe(recipe).revision, load_recipe(recipe).who) == (3, "Shift A")
+
+
+def test_a_missing_camera_is_named_and_replay_is_only_offered(user, recipe, lot, emulator):
+    emulator.plugged_in = False
+    user.use_camera(recipe, emulator.id)
+    user.press("F5")
+    assert "Enter your name" in user.desk.card.hint.text()
+    user.open_lot()
+    user.wait(user.desk.fault.isVisible)
+    assert "0815-0000" in user.desk.fault.text()
+    assert (user.desk.status.running, user.desk.controls.badge.text()) == (False, "PRODUCTION")
+    offered = [button.text() for button in user.desk.viewer.message.findChildren(type(user.desk._live_button))]
+    assert "Replay a folder" in offered
+
+
+def test_a_watched_folder_takes_each_file_once_and_a_new_revision_reaches_it(user, recipe, lot, tmp_path):
+    boards, watched = sorted(lot("OK", "NG").iterdir()), lot(name="watched")
+    user.choose("Ctrl+Shift+O", recipe)
+    user.choose("Ctrl+Shift+W", watched)
+    user.wait(lambda: user.desk.status.ready)
+    user.open_lot()
+    user.wait(lambda: user.desk.status.production)
+    user.scan("SN-1")
+    assert "SN-1" in user.desk.card.serial.placeholderText()
+    shutil.copy(boards[0], watched)
+    user.wait_for_boards(1)
+
+    user.restart()
+    user.wait(lambda: user.desk.status.ready)
+    user.press("F5")
+    user.wait(lambda: user.desk.status.production)
+    revise(load_recipe(recipe), threshold=1.1)
+    user.go("setup").recipe_changed.emit(recipe)
+    user.wait(lambda: user.desk.status.recipe.revision == 2)
+    shutil.copy(boards[1], watched)
+    user.wait_for_boards(2)
+    assert [(each["serial"], each["verdict"], each["threshold"]) for each in user.records()] == [
+        ("SN-1", "OK", 1),
+        (None, "NG", 1.1),
+    ]
+
+
+def test_the_plc_and_the_mes_are_in_view(user, recipe, product, emulator):
+    with socket.socket() as probe, socket.socket() as no_broker:
+        for each in (probe, no_broker):
+            each.bind((LOOPBACK, 0))
+        plc = {"enabled": True, "address": LOOPBACK, "port": probe.getsockname()[1], "timeout_s": 600}
+        mes = {"enabled": True, "host": LOOPBACK, "port": no_broker.getsockname()[1]}
+        save_settings(settings_from({"plc": plc, "mes": mes}))
+        probe.close()
+        emulator.serve([product.golden])
+        start_on(user, recipe, emulator)
+        lights = user.desk.lights
+        assert lights.plc.isVisible() and lights.plc.text.text() == "PLC: not connected"
+        with ModbusTcpClient(LOOPBACK, port=plc["port"]) as peer:
+            user.wait(lambda: peer.read_holding_registers(0) and lights.plc.text.text() == "PLC: ready")
+        user.scan("SN-1")
+        assert user.desk.status.camera.state.triggers == 0  # with a PLC, a scan only names the board
+        user.press("Space")
+        user.wait(lambda: lights.mes.text.text() == "MES: not connected, 1 waiting")
+        assert user.records()[0]["serial"] == "SN-1"
