@@ -19,7 +19,7 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[Sequence[str]], noun: str) -> None:
         """Migration n takes the schema from version n to n + 1. Messages call the file by its `noun`."""
         self.path, self._migrations, self._noun = path, migrations, noun
-        with self.explained("open"):
+        with self._explained("open"):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)
             self._connection.row_factory = sqlite3.Row
@@ -40,20 +40,27 @@ class Database:
         self._connection.close()
 
     def read(self, query: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
-        with self.explained("read"):
+        with self._explained("read"):
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, which is on the disk once the block has ended well. `read` sees it meanwhile."""
-        with self.explained("write to"):
+        with self._explained("write to"):
             # `with connection` alone begins no transaction for a schema change; IMMEDIATE queues up with other writers.
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield self._connection
 
     @contextmanager
-    def explained(self, verb: str) -> Iterator[None]:
+    def snapshot(self) -> Iterator[None]:
+        """Within the block, `read` sees nothing that others write. It holds nobody up."""
+        self._connection.execute("BEGIN")
+        with self._connection:
+            yield
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -63,8 +70,8 @@ class Database:
         version: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(self._migrations):
             raise LogError(
-                f"the {self._noun} {self.path} has schema {version}, newer than this program's {len(self._migrations)}: "
-                "update PCB Inspector"
+                f"the {self._noun} {self.path} has schema {version}, newer than this program's "
+                f"{len(self._migrations)}: update PCB Inspector"
             )
         return version
 

@@ -56,9 +56,7 @@ def _read(typed: str, text: str, default: datetime) -> datetime:
     def zone(name: str | None, offset_s: int | None) -> int | None:
         # dateutil would take an unknown name for local time, and UTC+2 for two hours west.
         if (name and offset_s != 0) or re.search(r"(UTC|GMT)\s*[+-]", text):
-            raise RecordError(
-                f"{typed!r} names a time zone: leave it out for local time, or give an offset like +01:00"
-            )
+            raise RecordError(f"{typed!r} names a time zone: leave it out for local time, or write it like +01:00")
         return offset_s
 
     month_first = parser.parse(text, default=default, tzinfos=zone)

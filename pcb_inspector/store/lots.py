@@ -44,11 +44,20 @@ def close_lot(log: Database, lot: Lot) -> None:
 
 
 def unfinished_lot(log: Database) -> Lot | None:
-    for row in log.read("SELECT * FROM lots WHERE closed_utc IS NULL"):
-        return Lot(row["name"], row["operator"], row["recipe_folder"] and Path(row["recipe_folder"]), row["source"])
-    return None
+    return _first_lot(log, "WHERE closed_utc IS NULL")
+
+
+def latest_lot(log: Database) -> Lot | None:
+    """The open one, or else the one that was closed last."""
+    return _first_lot(log, "ORDER BY closed_utc DESC NULLS FIRST, opened_utc DESC, rowid DESC")
 
 
 def unverified_boards(log: Database, lot: Lot) -> list[Record]:
     """Oldest first."""
     return list(each_record(log, RecordFilter(lot=lot.name, review=Review.UNVERIFIED)))
+
+
+def _first_lot(log: Database, clause: str) -> Lot | None:
+    for row in log.read(f"SELECT * FROM lots {clause} LIMIT 1"):
+        return Lot(row["name"], row["operator"], row["recipe_folder"] and Path(row["recipe_folder"]), row["source"])
+    return None

@@ -1,7 +1,7 @@
 """What the log knows of one inspection, as frozen values."""
 
 import sqlite3
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Self
@@ -29,6 +29,10 @@ class RecordedCall:
     @property
     def kind(self) -> Kind:
         return self.corrected_kind or self.call.kind
+
+    def as_json(self) -> dict[str, object]:
+        human = {"real": self.real, "corrected_kind": self.corrected_kind}
+        return {"number": self.number, **call_fields(self.call), "golden_box": self.call.golden_box, **human}
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> Self:
@@ -92,7 +96,7 @@ class Record:
         return Inspection(*outcome, serial=self.serial, record_id=self.id)
 
     def as_json(self) -> dict[str, object]:
-        """As it is exported and published."""
+        """As it is exported."""
         return {
             **{name: getattr(self, name) for name in _TAKEN_AS_STORED},
             "time_utc": stamp(self.time),
@@ -100,10 +104,7 @@ class Record:
             "verdict": self.verdict,
             "human_verdict": self.human_verdict,
             "verified_utc": self.verified_at and stamp(self.verified_at),
-            "defects": [
-                {"number": call.number, **asdict(call.call), "real": call.real, "corrected_kind": call.corrected_kind}
-                for call in self.calls
-            ],
+            "defects": [call.as_json() for call in self.calls],
             "missed": [{"kind": miss.kind, "box": miss.box, "golden_box": miss.golden_box} for miss in self.missed],
         }
 
@@ -128,6 +129,12 @@ _TAKEN_AS_STORED = (
     *("id", "source", "working_folder", "serial", "attempt", "lot", "operator", "recipe", "recipe_folder", "revision"),
     *("golden", "model", "threshold", "score", "reason", "elapsed_ms", "verified_by"),
 )
+
+
+def call_fields(call: Call) -> dict[str, object]:
+    """A call wherever it is written as JSON."""
+    sizes = {name: round(float(size), 6) for name in SIZE_COLUMNS if (size := getattr(call, name)) is not None}
+    return {"box": [int(edge) for edge in call.box], "score": float(call.score), "kind": call.kind, **sizes}
 
 
 def box_columns(box: Box, golden_box: Box) -> dict[str, int]:

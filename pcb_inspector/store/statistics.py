@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pcb_inspector.inspection.values import Verdict
 from pcb_inspector.store.database import Database
@@ -13,7 +13,8 @@ from pcb_inspector.store.search import RecordFilter, clean, search
 _TALLY_SPAN = timedelta(minutes=15)
 _MONDAY = datetime(2001, 1, 1)
 _STEPS = tuple(timedelta(minutes=count) for count in (1, 5, 15, 60, 240, 1440, 7 * 1440, 28 * 1440))
-_MOST_PERIODS = 100
+_FEW_PERIODS = 12
+_BOARDS_A_PERIOD = 10  # the yield of fewer is mostly noise
 
 # Both give the columns of `_Sums`.
 _SUMS_OF_TALLIES = """sum(boards), sum(firsts), sum(human_ok), sum(human_ng),
@@ -31,13 +32,17 @@ class Rate:
     def share(self) -> float | None:
         return self.count / self.of if self.of else None
 
-    def __str__(self) -> str:
+    @property
+    def percent(self) -> str:
         if self.share is None:
-            return "\N{EN DASH} (0 of 0)"
+            return "\N{EN DASH}"
         percent = 100 * self.share
         if 0 < self.count < self.of:  # rounding must not make a lot look flawless
             percent = min(max(percent, 0.1), 99.9)
-        return f"{percent:.1f} % ({self.count} of {self.of})"
+        return f"{percent:.1f} %"
+
+    def __str__(self) -> str:
+        return f"{self.percent} ({self.count} of {self.of})"
 
 
 @dataclass(frozen=True)
@@ -83,24 +88,28 @@ class _Sums(NamedTuple):
 
 def counts(log: Database, wanted: RecordFilter) -> Counts:
     """Its `total` is also the number of records that a search finds."""
-    sums: dict[str, list[_Sums]] = defaultdict(list)
-    for query, values in _sum_queries(wanted):
-        for verdict, *numbers in log.read(f"SELECT verdict, {query} GROUP BY verdict", values):
-            sums[verdict].append(_Sums(*numbers))
-    return _counts(sums)
+    return _counts(_sums_by(log, wanted, "''")[""])
 
 
-def over_time(log: Database, wanted: RecordFilter) -> list[Period]:
+def counts_by(
+    log: Database, wanted: RecordFilter, column: Literal["mode", "recipe", "lot", "operator"]
+) -> dict[str, Counts]:
+    """Records with no such name come under the empty one."""
+    return {name: _counts(sums) for name, sums in sorted(_sums_by(log, wanted, column).items())}
+
+
+def over_time(log: Database, wanted: RecordFilter, most_periods: int = 100) -> list[Period]:
     """Equal periods of the local clock, from a minute to four weeks. Those without a record are left out."""
     first, last = (search(log, wanted, limit=1, oldest_first=oldest) for oldest in (True, False))
     if not first or not last:
         return []
     span = last[0].time - first[0].time
-    step = next((step for step in _STEPS if span / step < _MOST_PERIODS), _STEPS[-1])
+    most_periods = min(most_periods, max(_FEW_PERIODS, counts(log, wanted).total // _BOARDS_A_PERIOD))
+    step = next((step for step in _STEPS if span / step < most_periods), _STEPS[-1])
     periods = []
-    start = first[0].time
+    start = _period_round(first[0].time, step)[0]
     while start <= last[0].time:
-        start, end = _period_round(start, step)
+        end = _period_round(start, step)[1]
         since = max(start, wanted.since.astimezone()) if wanted.since else start
         until = min(end, wanted.until.astimezone()) if wanted.until else end
         if (found := counts(log, replace(wanted, since=since, until=until))).total:
@@ -116,7 +125,18 @@ def _period_round(moment: datetime, step: timedelta) -> tuple[datetime, datetime
     if step <= timedelta(hours=1):
         return (local - into).astimezone(), (local - into + step).astimezone()
     start = local.replace(tzinfo=None) - into
-    return start.astimezone(), (start + step).astimezone()
+    # By way of timestamps: for a midnight that the clocks skip, `astimezone` alone gives the evening before.
+    begins, ends = (datetime.fromtimestamp(edge.timestamp(), UTC).astimezone() for edge in (start, start + step))
+    return begins, ends
+
+
+def _sums_by(log: Database, wanted: RecordFilter, group: str) -> dict[str, dict[str, list[_Sums]]]:
+    """For each value of the SQL expression `group`, and each verdict."""
+    sums: dict[str, dict[str, list[_Sums]]] = defaultdict(lambda: defaultdict(list))
+    for query, values in _sum_queries(wanted):
+        for name, verdict, *numbers in log.read(f"SELECT ifnull({group}, ''), verdict, {query} GROUP BY 1, 2", values):
+            sums[name][verdict].append(_Sums(*numbers))
+    return sums
 
 
 def _sum_queries(wanted: RecordFilter) -> Iterator[tuple[str, list[object]]]:
