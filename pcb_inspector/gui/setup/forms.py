@@ -1,8 +1,9 @@
-"""The small dialogs of this workspace."""
+"""The small dialogs and the number fields of this workspace."""
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.widgets.controls import GAP_PX, Label, column
@@ -67,3 +68,29 @@ class FormDialog(QDialog):
 
     def _submit(self) -> None:
         self.attempt(self._action)
+
+
+class NumberBox(QDoubleSpinBox):
+    """Reports a typed number once it is entered. `zero` is the word that stands for 0."""
+
+    def __init__(self, name: str, decimals: int, least: float, most: float, unit: str = "", *, zero: str = "") -> None:
+        super().__init__(decimals=decimals, minimum=least, maximum=most, suffix=unit, specialValueText=zero)
+        self.setAccessibleName(name)
+        self.setKeyboardTracking(False)
+
+    def show_value(self, value: float) -> None:
+        if round(value, self.decimals()) != self.value():  # or a refresh would wipe what is being typed
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def show_unit(self, unit: str, decimals: int, most: float, step: float) -> None:
+        with QSignalBlocker(self):
+            self.setSuffix(unit)
+            self.setDecimals(decimals)
+            self.setMaximum(most)
+            self.setSingleStep(step)
+
+    def validate(self, text: str, position: int) -> object:
+        # Qt would take the other mark for a thousands separator, and make 254 mm of 25,4.
+        point = self.locale().decimalPoint()
+        return super().validate(text.replace(",", point).replace(".", point), position)

@@ -1,0 +1,106 @@
+"""The scores of good boards above the axis and of bad boards below it, with a threshold to drag."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QBrush, QColor
+from PySide6.QtWidgets import QWidget
+
+from pcb_inspector.gui import theme
+from pcb_inspector.gui.widgets.controls import column
+from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
+
+# The axis is the score's logarithm. The bar at each end also takes all that lies beyond it.
+_STEP = math.log10(HIGHEST_THRESHOLD / LOWEST_THRESHOLD) / 36
+_EDGES = math.log10(LOWEST_THRESHOLD) + _STEP * np.arange(-1, 38)
+_TICKS = (0.2, 0.3, 0.5, 1, 2, 3, 5, 10)
+_BAR_REACH = 2  # a click takes the nearest bar that is at most this many away
+
+
+def _bar_of(score: float) -> int:
+    return int(np.searchsorted(_EDGES[1:-1], math.log10(max(score, 1e-6)), side="right"))
+
+
+class Histogram(QWidget):
+    dragged = Signal(float)  # a threshold, in hundredths
+    picked = Signal(object)  # the indices of the boards in the bar that was clicked
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("Scores of good and bad boards"))
+        self._boards: list[tuple[int, float, bool]] = []
+        self.plot = pg.PlotWidget(enableMenu=False)
+        self.plot.setMouseEnabled(x=False, y=False)
+        self.plot.hideButtons()
+        self.plot.setXRange(_EDGES[0], _EDGES[-1], padding=0.01)
+        self.plot.getPlotItem().setContentsMargins(0, 6, 8, 2)
+        self.plot.getAxis("bottom").setTicks([[(math.log10(tick), f"{tick:g}") for tick in _TICKS]])
+        self.plot.setLabel("bottom", self.tr("Score"))
+        self.plot.setLabel("left", self.tr("Boards"))
+        self.bars = {(good, wrong): self._add_bars(good, wrong) for good in (True, False) for wrong in (False, True)}
+        self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=theme.LINE))
+        self._good_title = self._add_title(self.tr("Good boards"), theme.GOOD, (0, 0))
+        self._bad_title = self._add_title(self.tr("Bad boards"), theme.BAD, (0, 1))
+        self.line = pg.InfiniteLine(
+            movable=True,
+            bounds=np.log10([LOWEST_THRESHOLD, HIGHEST_THRESHOLD]).tolist(),
+            pen=pg.mkPen(theme.TEXT, width=2),
+            hoverPen=pg.mkPen(theme.PREVIEW, width=4),
+        )
+        self.line.addMarker("<|>", position=0.5, size=12)
+        self.line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.plot.addItem(self.line)
+        self.setLayout(column(self.plot))
+        self.line.sigDragged.connect(self._report_drag)
+        self.plot.scene().sigMouseClicked.connect(self._report_click)
+
+    def show_scores(self, boards: Sequence[tuple[float | None, bool]], threshold: float) -> None:
+        """Each board's score, or None if it has none, and whether it is good. Those judged wrongly are hatched."""
+        self._boards = [(index, score, good) for index, (score, good) in enumerate(boards) if score is not None]
+        counts = {key: np.zeros(len(_EDGES) - 1) for key in self.bars}
+        for _, score, good in self._boards:
+            counts[good, (score >= threshold) == good][_bar_of(score)] += 1
+        for (good, wrong), bars in self.bars.items():
+            side, filled = 1 if good else -1, counts[good, wrong] > 0
+            base = counts[good, False] * wrong
+            bars.setOpts(x0=_EDGES[:-1][filled], y0=side * base[filled], height=side * counts[good, wrong][filled])
+        self._scale_to(max(int((counts[good, False] + counts[good, True]).max()) for good in (True, False)))
+        if not self.line.moving:
+            with QSignalBlocker(self.line):
+                self.line.setValue(math.log10(threshold))
+
+    def _add_bars(self, good: bool, wrong: bool) -> pg.BarGraphItem:
+        colour = QColor(theme.WARNING if wrong else theme.GOOD if good else theme.BAD)
+        brush = QBrush(colour, Qt.BrushStyle.Dense4Pattern if wrong else Qt.BrushStyle.SolidPattern)
+        bars = pg.BarGraphItem(x0=[], y0=[], height=[], width=0.85 * _STEP, brush=brush, pen=colour)
+        self.plot.addItem(bars)
+        return bars
+
+    def _add_title(self, text: str, colour: str, anchor: tuple[int, int]) -> pg.TextItem:
+        title = pg.TextItem(text, colour, anchor=anchor)
+        self.plot.addItem(title, ignoreBounds=True)
+        return title
+
+    def _scale_to(self, tallest: int) -> None:
+        tallest = max(tallest, 2)
+        top = 1.3 * tallest  # room for the titles
+        self.plot.setYRange(-top, top, padding=0)
+        marks = (-tallest, -(tallest // 2), 0, tallest // 2, tallest)
+        self.plot.getAxis("left").setTicks([[(mark, str(abs(mark))) for mark in marks]])
+        self._good_title.setPos(_EDGES[0], top)
+        self._bad_title.setPos(_EDGES[0], -top)
+
+    def _report_drag(self) -> None:
+        self.dragged.emit(round(10 ** self.line.value(), 2))
+
+    def _report_click(self, event: Any) -> None:
+        place = self.plot.getViewBox().mapSceneToView(event.scenePos())
+        bars = {index: _bar_of(score) for index, score, good in self._boards if good == (place.y() >= 0)}
+        clicked = _bar_of(10 ** place.x())
+        nearest = min(bars.values(), key=lambda bar: abs(bar - clicked), default=None)
+        if nearest is not None and abs(nearest - clicked) <= _BAR_REACH:
+            self.picked.emit([index for index, bar in bars.items() if bar == nearest])
