@@ -14,9 +14,9 @@ def run_report(options: Namespace) -> int:
     wanted = chosen_filter(options)
     with Log() as log, shown_progress() as progress:
         modes = counts_by(log, wanted, "mode")
-        if options.mode is None and modes.pop(Mode.PRODUCTION, None) and modes:
+        if options.mode is None and Mode.PRODUCTION in modes and len(modes) > 1:
             wanted = replace(wanted, mode=Mode.PRODUCTION)
-            others = sum(found.total for found in modes.values())
+            others = sum(found.total for mode, found in modes.items() if mode != Mode.PRODUCTION)
             note(f"Left out {counted(others, 'record')} from outside production; --mode all includes them")
         written = report(log, wanted, options.out, progress=progress)
     tell_outcome(log, wanted, written, options.out)

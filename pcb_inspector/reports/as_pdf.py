@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
@@ -20,7 +21,13 @@ _TALLEST_PICTURE = 95 * mm
 
 def _style(size: float, font: str = REGULAR, colour: str = INK, before: float = 0, after: float = 0) -> ParagraphStyle:
     return ParagraphStyle(
-        "", fontName=font, fontSize=size, leading=1.35 * size, textColor=colour, spaceBefore=before, spaceAfter=after
+        "",
+        fontName=font,
+        fontSize=size,
+        leading=1.35 * size,
+        textColor=HexColor(colour),
+        spaceBefore=before,
+        spaceAfter=after,
     )
 
 
@@ -36,7 +43,7 @@ def render(document: Document) -> bytes:
         story += [CondPageBreak(30 * mm + pictured * _TALLEST_PICTURE), _text(section.heading, _HEADING)]
         story += map(_flowable, section.blocks)
     file = io.BytesIO()
-    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
+    margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
     pages = SimpleDocTemplate(file, pagesize=A4, title=document.title, author="PCB Inspector", **margins)
     pages.build(story, onFirstPage=_number_page, onLaterPages=_number_page)
     return file.getvalue()
@@ -48,7 +55,7 @@ def _flowable(block: Block) -> Flowable:
             return _text(text, _BODY)
         case Figures(figures):
             tiles = [[_text(name, _SMALL), _text(number, _NUMBER), _text(of, _SMALL)] for name, number, of in figures]
-            look = [("BACKGROUND", (0, 0), (-1, -1), SHADE), ("INNERGRID", (0, 0), (-1, -1), 3, "white")]
+            look: list[Any] = [("BACKGROUND", (0, 0), (-1, -1), SHADE), ("INNERGRID", (0, 0), (-1, -1), 3, "white")]
             return _grid([tiles], [1] * len(tiles), look)
         case Table(columns, rows):
             cells = [
@@ -67,9 +74,7 @@ def _flowable(block: Block) -> Flowable:
             return _grid([shown[start : start + across] for start in range(0, len(shown), across)], [1] * across, [])
 
 
-def _grid(
-    cells: Sequence[Sequence[object]], shares: list[int], look: Sequence[Any], *, headed: bool = False
-) -> Flowable:
+def _grid(cells: Sequence[list[Any]], shares: list[int], look: Sequence[Any], *, headed: bool = False) -> Flowable:
     widths = [_WIDTH * share / sum(shares) for share in shares]
     whole = ((0, 0), (-1, -1))
     style = [("VALIGN", *whole, "TOP"), ("LEFTPADDING", *whole, 4), ("RIGHTPADDING", *whole, 4), *look]

@@ -1,5 +1,6 @@
 """What a report is made of, whichever way it is written. All text is plain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 INK, MUTED, RULE, SHADE = "#1c2530", "#5b6875", "#d5dbe1", "#f1f4f7"
@@ -20,7 +21,7 @@ class Figures:
 @dataclass(frozen=True)
 class Table:
     columns: dict[str, int]  # each heading, and its share of the width
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,13 @@ from pcb_inspector.inspection.values import Frame, Image, Pictures
 from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import sync_folder, synced_file
+from pcb_inspector.store.png import encode_png
 from pcb_inspector.store.records import Record
 
 _MAP_STEPS = 1000  # for a score of 1
 _RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, and is not kept
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
-_COPIED = (".jpg", ".jpeg", ".png", ".bmp")  # these decode much faster than a PNG is encoded
+_AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION  # so that every reader sees a kept frame upright
 _FILES_A_FOLDER = 1000
 
 
@@ -137,14 +138,14 @@ def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
 
 
 def _exact_copy(source: Path, pixels: Image) -> tuple[str, bytes]:
-    """The source file, which is small and needs no encoding, if it still holds these very pixels; else a PNG."""
+    """A JPEG source, which is small and quick to check, if it still holds these very pixels; else a PNG."""
     with suppress(OSError, ValueError, RecordError, cv2.error):
-        if source.suffix.lower() in _COPIED and source.is_file():
+        if source.suffix.lower() in (".jpg", ".jpeg") and source.is_file():
             content = source.read_bytes()
             if _same(_decoded(content), pixels):
-                return source.suffix.lower(), content
+                return ".jpg", content
     blue, green, red = cv2.split(pixels)
-    return ".png", _encoded(".png", green if _same(blue, green) and _same(green, red) else pixels)
+    return ".png", encode_png(green if _same(blue, green) and _same(green, red) else pixels)
 
 
 def _same(first: Image, second: Image) -> bool:
@@ -155,7 +156,7 @@ def _encoded(suffix: str, pixels: Image, options: tuple[int, ...] = ()) -> bytes
     return cv2.imencode(suffix, pixels, options)[1].tobytes()
 
 
-def _decoded(content: bytes, flags: int = cv2.IMREAD_COLOR) -> Image:
+def _decoded(content: bytes, flags: int = _AS_STORED) -> Image:
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     if pixels is None:
         raise RecordError("a picture of the evidence is damaged")

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -94,7 +95,7 @@ def _standing(log: Database, record_id: int) -> list[Step]:
     return [step for step in history(log, record_id) if step.action is not Action.UNDO and not step.undone]
 
 
-def _add(log: Database, connection: sqlite3.Connection, record: Record, who: str, step: dict[str, object]) -> Record:
+def _add(log: Database, connection: sqlite3.Connection, record: Record, who: str, step: Mapping[str, object]) -> Record:
     """Adds a step, and sums the history up in the columns beside the machine's."""
     insert(
         connection, "verifications", {"inspection_id": record.id, "time_utc": stamp(), "who": clean(who) or "", **step}

@@ -1,3 +1,4 @@
+import io
 import os
 import zipfile
 from dataclasses import replace
@@ -6,12 +7,14 @@ from datetime import UTC, datetime, timedelta
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from pcb_inspector.inspection.values import Frame, Kind
 from pcb_inspector.sources.folder import read_frame as read_file
 from pcb_inspector.store.errors import LogError, RecordError
 from pcb_inspector.store.evidence import evidence_path, read_frame, read_frame_file, read_pictures
 from pcb_inspector.store.log import Log, Mode
+from pcb_inspector.store.png import encode_png
 from pcb_inspector.store.retention import Retention, disk_use, prune
 from pcb_inspector.store.search import RecordFilter, each_record, read_record
 from pcb_inspector.store.verification import mark_missed, undo, verify_call
@@ -53,6 +56,14 @@ def test_a_file_is_copied_only_while_it_holds_what_was_inspected(log, made_up, t
     for number in (copied, overwritten):
         assert np.array_equal(read_frame(log, read_record(log, number)).pixels, frame.pixels)
     assert read_pictures(log, read_record(log, overwritten)) is None
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (33, 7), (5, 301, 3)])
+def test_a_kept_png_is_one_that_others_read_exactly(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)[::-1]
+    content = encode_png(pixels)
+    Image.open(io.BytesIO(content)).verify()
+    assert np.array_equal(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED), pixels)
 
 
 def test_half_a_file_has_no_record_and_is_replaced_by_the_next(log, add, monkeypatch):
