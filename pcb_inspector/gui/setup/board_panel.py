@@ -18,7 +18,7 @@ _HIDDEN_GAP_PX = 6
 
 
 class BoardPanel(QWidget):
-    def __init__(self, device: Device, invitation: str) -> None:
+    def __init__(self, device: Device, empty_title: str, empty_text: str) -> None:
         super().__init__()
         self.inspection: Inspection | None = None
         self.origin: Origin | None = None
@@ -35,7 +35,7 @@ class BoardPanel(QWidget):
         self.calls.setAccessibleName(self.tr("Calls"))
         self.calls.setFixedHeight(120)
         self._judge = Judge(device)
-        self._invitation = invitation
+        self._empty_words = (empty_title, empty_text)
         self._recipe: Recipe | None = None
         self._listed: tuple[Call, ...] = ()
         self._hidden = ShapeLayer()
@@ -50,7 +50,7 @@ class BoardPanel(QWidget):
         self.job.cancel()
         self.origin = None
         self.title.set_text("")
-        self.viewer.message.say(theme.icon("board", theme.MUTED), self.tr("No board is open"), self._invitation)
+        self.viewer.message.say(theme.icon("board", theme.MUTED), *self._empty_words)
         self._show(None)
 
     def open(self, origin: Origin, name: str, recipe: Recipe) -> None:

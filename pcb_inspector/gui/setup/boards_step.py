@@ -37,7 +37,8 @@ class BoardsStep(QWidget):
         self.add_folder = action(self, self.tr("From a folder…"), "Ctrl+O", self._ask_folder, "folder")
         self.use_camera = action(self, self.tr("From the camera…"), "", self._use_camera, "camera-outline")
         self.remove = action(self, self.tr("Take off the list"), "Del", self._remove, "close")
-        self.message, self.view, self.feed = MessagePage(), BoardView(), CameraFeed()
+        self.message, self.view = MessagePage(), BoardView()
+        self.feed = CameraFeed(self.tr("Set the exposure first: the recipe keeps it."))
         self._pages = QStackedWidget()
         for page in (self.message, self.view, self.feed):
             self._pages.addWidget(page)

@@ -26,7 +26,7 @@ class CameraFeed(QWidget):
     failed = Signal(str)
     folder_wanted = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, advice: str) -> None:
         super().__init__()
         self.source: CameraSource | None = None
         self.folder: Path | None = None  # where each triggered picture is saved, from the next connection on
@@ -35,7 +35,7 @@ class CameraFeed(QWidget):
         self.choose = action(self, self.tr("Choose a camera…"), "", self.ask, "camera-outline")
         self.capture = action(self, self.tr("Capture a board"), "Space", self._trigger, "camera-iris")
         self._choice: CameraChoice | None = None
-        self._settings = CameraSettings()
+        self._settings, self._advice = CameraSettings(), advice
         self._job = Job(self)
         self._capture_button = button(self.capture, "primary")
         top = row(self._capture_button, button(self.choose), self.name, grow=self.name)
@@ -104,7 +104,7 @@ class CameraFeed(QWidget):
 
     def _show_source(self) -> None:
         self.live.set_source(self.source)
-        self.name.set_text(self._choice.camera_id or "" if self._choice else "")
+        self.name.set_text(f"{self._choice.camera_id} · {self._advice}" if self._choice else "")
         by_key = self.source is not None and self.source.triggered_by is not Trigger.HARDWARE
         self.capture.setEnabled(by_key and self.folder is not None)
         self._capture_button.setVisible(self.folder is not None)

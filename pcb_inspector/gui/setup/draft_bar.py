@@ -17,7 +17,7 @@ class DraftBar(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft = draft
-        self.words = ShortenedLabel()
+        self.words = ShortenedLabel(role="preview")
         self.words.setFixedHeight(34)
         self.discard = action(self, self.tr("Discard"), "", self.discard_wanted.emit, "undo-variant")
         self.replay = action(self, self.tr("Replay first"), "Ctrl+R", self.replay_wanted.emit, "replay")

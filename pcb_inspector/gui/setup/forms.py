@@ -25,7 +25,7 @@ class FormDialog(QDialog):
         self.problem.hide()
         self.fields: list[QLineEdit] = []
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        agree = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.accepted.connect(self._submit)
         self.buttons.rejected.connect(self.reject)
         self._action: Callable[[], object] = lambda: None
@@ -34,6 +34,7 @@ class FormDialog(QDialog):
         layout.addWidget(self.buttons)
         layout.setSpacing(GAP_PX + 4)
         self.setLayout(layout)
+        agree.setDefault(True)  # only once it is in the dialog, or Return would cancel
 
     def add_field(self, title: str, text: str = "", *, hint: str = "", secret: bool = False) -> QLineEdit:
         field = QLineEdit(text, placeholderText=hint)

@@ -15,9 +15,10 @@ from pcb_inspector.gui.widgets.controls import column
 from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
 
 # The axis is the score's logarithm. The bar at each end also takes all that lies beyond it.
-_STEP = math.log10(HIGHEST_THRESHOLD / LOWEST_THRESHOLD) / 36
-_EDGES = math.log10(LOWEST_THRESHOLD) + _STEP * np.arange(-1, 38)
-_TICKS = (0.2, 0.3, 0.5, 1, 2, 3, 5, 10)
+_STEP = 1 / 16
+_EDGES = _STEP * np.arange(-22, 18)
+_TICKS = (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
+_TOP = 1.3  # the tallest bar of each side is 1, since a few bad boards must show beside hundreds of good ones
 _BAR_REACH = 2  # a click takes the nearest bar that is at most this many away
 
 
@@ -37,14 +38,15 @@ class Histogram(QWidget):
         self.plot.setMouseEnabled(x=False, y=False)
         self.plot.hideButtons()
         self.plot.setXRange(_EDGES[0], _EDGES[-1], padding=0.01)
+        self.plot.setYRange(-_TOP, _TOP, padding=0)
         self.plot.getPlotItem().setContentsMargins(0, 6, 8, 2)
         self.plot.getAxis("bottom").setTicks([[(math.log10(tick), f"{tick:g}") for tick in _TICKS]])
         self.plot.setLabel("bottom", self.tr("Score"))
         self.plot.setLabel("left", self.tr("Boards"))
         self.bars = {(good, wrong): self._add_bars(good, wrong) for good in (True, False) for wrong in (False, True)}
         self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=theme.LINE))
-        self._good_title = self._add_title(self.tr("Good boards"), theme.GOOD, (0, 0))
-        self._bad_title = self._add_title(self.tr("Bad boards"), theme.BAD, (0, 1))
+        self._add_title(self.tr("Good boards"), theme.GOOD, _TOP)
+        self._add_title(self.tr("Bad boards"), theme.BAD, -_TOP)
         self.line = pg.InfiniteLine(
             movable=True,
             bounds=np.log10([LOWEST_THRESHOLD, HIGHEST_THRESHOLD]).tolist(),
@@ -64,11 +66,17 @@ class Histogram(QWidget):
         counts = {key: np.zeros(len(_EDGES) - 1) for key in self.bars}
         for _, score, good in self._boards:
             counts[good, (score >= threshold) == good][_bar_of(score)] += 1
-        for (good, wrong), bars in self.bars.items():
-            side, filled = 1 if good else -1, counts[good, wrong] > 0
-            base = counts[good, False] * wrong
-            bars.setOpts(x0=_EDGES[:-1][filled], y0=side * base[filled], height=side * counts[good, wrong][filled])
-        self._scale_to(max(int((counts[good, False] + counts[good, True]).max()) for good in (True, False)))
+        ticks = [(0.0, "0")]
+        for good, side in ((True, 1), (False, -1)):
+            right, wrong = counts[good, False], counts[good, True]
+            tallest = max(int((right + wrong).max()), 2)
+            unit = side / tallest
+            ticks += [(unit * count, str(count)) for count in (tallest // 2, tallest)]
+            self.bars[good, False].setOpts(x0=_EDGES[:-1][right > 0], y0=0, height=unit * right[right > 0])
+            self.bars[good, True].setOpts(
+                x0=_EDGES[:-1][wrong > 0], y0=unit * right[wrong > 0], height=unit * wrong[wrong > 0]
+            )
+        self.plot.getAxis("left").setTicks([ticks])
         if not self.line.moving:
             with QSignalBlocker(self.line):
                 self.line.setValue(math.log10(threshold))
@@ -80,19 +88,10 @@ class Histogram(QWidget):
         self.plot.addItem(bars)
         return bars
 
-    def _add_title(self, text: str, colour: str, anchor: tuple[int, int]) -> pg.TextItem:
-        title = pg.TextItem(text, colour, anchor=anchor)
+    def _add_title(self, text: str, colour: str, height: float) -> None:
+        title = pg.TextItem(text, colour, anchor=(0, int(height < 0)))
+        title.setPos(_EDGES[0], height)
         self.plot.addItem(title, ignoreBounds=True)
-        return title
-
-    def _scale_to(self, tallest: int) -> None:
-        tallest = max(tallest, 2)
-        top = 1.3 * tallest  # room for the titles
-        self.plot.setYRange(-top, top, padding=0)
-        marks = (-tallest, -(tallest // 2), 0, tallest // 2, tallest)
-        self.plot.getAxis("left").setTicks([[(mark, str(abs(mark))) for mark in marks]])
-        self._good_title.setPos(_EDGES[0], top)
-        self._bad_title.setPos(_EDGES[0], -top)
 
     def _report_drag(self) -> None:
         self.dragged.emit(round(10 ** self.line.value(), 2))

@@ -28,7 +28,7 @@ def outline_shape(points: Polygon) -> Shape:
 def area_shapes(areas: Sequence[Area]) -> list[Shape]:
     shapes = []
     for number, area in enumerate(areas, 1):
-        tag = f"{number} · {sensitivity_words(area)}"
+        tag = f"{number}: {sensitivity_words(area)}"
         if area.ignored:
             shapes.append(Shape(area.points, theme.WARNING, tag, Qt.BrushStyle.BDiagPattern))
         else:
@@ -37,7 +37,7 @@ def area_shapes(areas: Sequence[Area]) -> list[Shape]:
 
 
 def sensitivity_words(area: Area) -> str:
-    return QCoreApplication.translate("Area", "Ignored") if area.ignored else f"\u00d7 {area.sensitivity:g}"
+    return QCoreApplication.translate("Area", "Ignored") if area.ignored else f"\u00d7{area.sensitivity:g}"
 
 
 class MarksPanel(QWidget):

@@ -11,7 +11,7 @@ _MOST_LINES = 4  # the tooltip has the rest
 class Notice(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.label = Label(wrap=True)
+        self.label = Label(role="note", wrap=True)
         close = action(self, self.tr("Dismiss"), "", self.clear, "close")
         self.setLayout(row(self.label, button(close, "quiet", icon_only=True), grow=self.label))
         self.hide()

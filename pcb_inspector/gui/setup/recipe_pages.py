@@ -9,7 +9,7 @@ from pcb_inspector.gui.setup.editor import MarksEditor
 from pcb_inspector.gui.setup.facts import RecipeSheet
 from pcb_inspector.gui.setup.marks import Marks, area_shapes, outline_shape
 from pcb_inspector.gui.setup.page import SIDE_PX, Page
-from pcb_inspector.gui.widgets.controls import Label, ShortenedLabel, action, button, column, panel, row
+from pcb_inspector.gui.widgets.controls import ShortenedLabel, action, button, column, panel, row
 from pcb_inspector.store.recipes import Recipe
 
 
@@ -57,12 +57,8 @@ class MarksPage(Page):
 class CameraPage(Page):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.feed = CameraFeed()
-        advice = self.tr(
-            "These settings are kept in the recipe, and restored whenever its camera connects. If they change the "
-            "picture by much, teach the product anew."
-        )
-        self.setLayout(column(self.feed, Label(advice, "muted", wrap=True), grow=self.feed))
+        self.feed = CameraFeed(self.tr("The recipe keeps these settings. After a large change, teach it anew."))
+        self.setLayout(column(self.feed))
         self.feed.live.settings_changed.connect(lambda _: draft.change(camera=self.feed.live.settings()))
 
     def show_recipe(self, recipe: Recipe) -> None:

@@ -51,7 +51,7 @@ class ReplayPage(Page):
         )
         self.table = Table(columns, self._cell)
         self.table.setAccessibleName(self.tr("Verdicts that would flip"))
-        self.board = BoardPanel(device, self.tr("Each verdict that would flip is listed. Click one to see its board."))
+        self.board = BoardPanel(device, self.tr("No verdict would flip"), self.tr("Each board is judged as it is now."))
         self.message = MessagePage()
         self._lay_out()
         self.table.chosen.connect(self._open)

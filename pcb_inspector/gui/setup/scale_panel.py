@@ -3,13 +3,15 @@
 import math
 from dataclasses import replace
 
+import cv2
+import numpy as np
 from PySide6.QtWidgets import QFormLayout
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.setup.canvas import ShapeCanvas, Tool
 from pcb_inspector.gui.setup.forms import NumberBox
 from pcb_inspector.gui.setup.marks import MarksPanel
-from pcb_inspector.gui.setup.shapes import Shape, qt_polygon
+from pcb_inspector.gui.setup.shapes import Shape
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, action, button, column
 from pcb_inspector.inspection.values import Polygon
 
@@ -71,9 +73,9 @@ class ScalePanel(MarksPanel):
             )
         if not scale:
             return self.tr("Without a scale, sizes are given in pixels.")
-        board = qt_polygon(self.outline_shape().points).boundingRect()
+        sides_px = cv2.minAreaRect(np.array(self.outline_shape().points, np.float32))[1]
         size = self.tr("At this scale the outline spans {0:.1f} \u00d7 {1:.1f} mm.")
-        return size.format(board.width() * scale, board.height() * scale)
+        return size.format(max(sides_px) * scale, min(sides_px) * scale)
 
     def _length_px(self) -> float:
         return math.dist(*self._ruler) if self._ruler else 0

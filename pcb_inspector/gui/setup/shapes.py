@@ -112,6 +112,8 @@ def _draw(painter: QPainter, shape: Shape, on_screen: QPolygonF) -> None:
     if shape.tag:
         tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(shape.tag) + 10, _TAG_PX)
         tag.moveBottomLeft(on_screen.boundingRect().topLeft() - QPointF(1, _HANDLE_PX + 1))
+        if len(shape.points) == 2:  # a ruler's ends must stay in view
+            tag.moveCenter(on_screen.boundingRect().center())
         painter.fillRect(tag, colour)
         painter.setPen(QColor(theme.CANVAS))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, shape.tag)

@@ -39,11 +39,12 @@ class TeachStep(QStackedWidget):
             BoardView(self.tr("Golden")),
             ShortenedLabel(role="title"),
         )
-        self.progress = JobBar(teaching)
+        self.progress, self._waiting = JobBar(teaching), MessagePage()
         self.options, self.working, self.result = self._options_page(), self._working_page(), self._result_page()
         for page in (self.options, self.working, self.result):
             self.addWidget(page)
         self._reader.failed.connect(self.failed)
+        teaching.progressed.connect(self._show_share)
 
     def start(self, who: str) -> None:
         self.thorough.setChecked(True)
@@ -73,9 +74,7 @@ class TeachStep(QStackedWidget):
         self.setCurrentWidget(self.result)
 
     def _options_page(self) -> QWidget:
-        model_advice = self.tr(
-            "The built-in model suits most boards. A model made by `pcb-inspector train` may stand in."
-        )
+        model_advice = self.tr("The built-in model suits most boards. One that you have trained may stand in.")
         model = row(
             self.model_name, button(self.choose_model), button(self.drop_model, icon_only=True), grow=self.model_name
         )
@@ -93,10 +92,13 @@ class TeachStep(QStackedWidget):
         return holder(evenly(plan, choices))
 
     def _working_page(self) -> QWidget:
-        message = MessagePage()
+        self._show_share(0, 1)
+        return holder(column(self._waiting, self.progress, grow=self._waiting))
+
+    def _show_share(self, done: int, total: int, _stage: str = "") -> None:
+        title = self.tr("Teaching… {0:.0%}").format(done / total)
         advice = self.tr("The other workspaces can be used meanwhile. If you cancel, nothing is saved.")
-        message.say(theme.icon("school-outline", theme.MUTED), self.tr("Teaching…"), advice)
-        return holder(column(message, self.progress, grow=message))
+        self._waiting.say(theme.icon("school-outline", theme.MUTED), title, advice)
 
     def _result_page(self) -> QWidget:
         advice = self.tr("It can be chosen under Operate now. Try it first under Tune, on boards that it has not seen.")

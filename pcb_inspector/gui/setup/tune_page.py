@@ -30,11 +30,11 @@ class TunePage(Page):
         self.trials: list[Trial] = []
         self.boards = TrialSet(self, device)
         self.tuning = TuningPanel(draft)
-        self.board = BoardPanel(device, self.tr("Click a bar or a row to see that board."))
+        self.board = BoardPanel(device, self.tr("No board is open"), self.tr("Click a bar or a row to see that board."))
         columns = (
             Column(self.tr("Board")),
             Column(self.tr("Score"), "00.00", numeric=True),
-            Column(self.tr("Outcome"), self.tr("Good, passed") + "MMM"),
+            Column(self.tr("Outcome"), self.tr("False call") + "MM"),
         )
         self.table = Table(columns, self._cell)
         self.table.setAccessibleName(self.tr("Boards"))
@@ -83,7 +83,7 @@ class TunePage(Page):
             ),
         )
         self._halted = holder(row(self._unscored, button(self.resume)))
-        self.table.setFixedWidth(300)
+        self.table.setFixedWidth(330)
         self.tuning.setMinimumWidth(420)
         listing = column(self.table, button(self.next_mistake, wide=True), grow=self.table)
         results = holder(row(listing, self.board, grow=self.board))
@@ -131,14 +131,14 @@ class TunePage(Page):
     def _outcome(self, trial: Trial) -> tuple[str, str, str]:
         """In words, then its symbol and that symbol's colour."""
         if trial.inspection.verdict is Verdict.ERROR:
-            return self.tr("Not inspected"), "help-circle-outline", theme.MUTED
+            return Verdict.ERROR.value, "help-circle-outline", theme.MUTED
         if trial.is_escape:
             return self.tr("Escape"), "error", theme.WARNING
         if trial.is_false_call:
             return self.tr("False call"), "error", theme.WARNING
         if trial.specimen.good:
-            return self.tr("Good, passed"), "ok", theme.GOOD
-        return self.tr("Bad, caught"), "ng", theme.BAD
+            return self.tr("Passed"), "ok", theme.GOOD
+        return self.tr("Caught"), "ng", theme.BAD
 
     def _cell(self, row: int, column: int, role: int) -> object:
         if row >= len(self.trials):

@@ -58,10 +58,9 @@ class Wizard(QWidget):
         self._pages = QStackedWidget()
         for page in (self.boards, self.editor, self.teach):
             self._pages.addWidget(page)
-        looking, onward = JobBar(self._looking), button(self.next, "primary")
+        looking = JobBar(self._looking)
         looking.setFixedWidth(360)
-        onward.setMinimumWidth(160)
-        foot = row(button(self.leave, "quiet"), STRETCH, looking, button(self.back), onward)
+        foot = row(button(self.leave, "quiet"), STRETCH, looking, button(self.back), button(self.next, "primary"))
         self.setLayout(column(row(self.title, STRETCH, self.steps), self.notice, self._pages, foot, grow=self._pages))
         self.steps.currentChanged.connect(self._show_step)
         self.boards.changed.connect(self._offer)

@@ -45,7 +45,7 @@ class SetupWorkspace(QWidget):
         self.new = action(desk, self.tr("New product…"), "Ctrl+N", self.new_product, "plus")
         self.import_file = action(desk, self.tr("Import…"), "Ctrl+I", librarian.import_file, "import")
         self.export = action(desk, self.tr("Export…"), "Ctrl+E", librarian.export, "export")
-        self.pin = action(desk, self.tr("PIN…"), "", self._edit_pin)
+        self.pin = action(desk, self.tr("PIN…"), "", self._edit_pin, "lock-outline")
         self._lay_out()
         self._connect()
         self._refresh()
