@@ -24,7 +24,9 @@ from pcb_inspector.store.database import Database, insert, stamp
 # Add entries; never edit one that was released. Paths are bytes, as not every file name is text.
 _MIGRATIONS = (
     (
-        "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE files (
+            path BLOB PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL, former_content TEXT
+        ) WITHOUT ROWID""",
         """CREATE TABLE results (
             judge TEXT NOT NULL, content TEXT NOT NULL, record_id INTEGER,
             threshold REAL NOT NULL, score REAL, reason TEXT, peaks TEXT NOT NULL, marks TEXT NOT NULL,
@@ -36,15 +38,16 @@ _MIGRATIONS = (
             label TEXT CHECK (label IN ('good', 'bad', 'unsure'))
         )""",
         "CREATE INDEX labels_by_content ON labels (content)",
-        "CREATE INDEX labels_by_path ON labels (path)",
         "CREATE TABLE last_choice (id INTEGER PRIMARY KEY CHECK (id = 1), paths TEXT NOT NULL, recipe BLOB)",
     ),
 )
 _LOOK_UP = """SELECT files.content,
         (SELECT label FROM labels WHERE content = files.content ORDER BY id DESC LIMIT 1),
-        (SELECT iif(content = files.content, NULL, label) FROM labels WHERE path = files.path ORDER BY id DESC LIMIT 1),
+        (SELECT label FROM labels WHERE content = former_content ORDER BY id DESC LIMIT 1),
         threshold, score, reason, peaks, marks
     FROM files LEFT JOIN results ON judge = ? AND results.content = files.content WHERE path = ? AND stamp = ?"""
+_NOTE_FILE = """INSERT INTO files VALUES (?, ?, ?, NULL) ON CONFLICT (path) DO UPDATE SET stamp = excluded.stamp,
+    content = excluded.content, former_content = iif(content = excluded.content, former_content, content)"""
 _MARKS = TypeAdapter(tuple[Call, ...])
 
 
@@ -140,7 +143,7 @@ class Reviews(Database):
         except OSError:
             return board
         with self.writing() as connection:
-            connection.execute("REPLACE INTO files VALUES (?, ?, ?)", (os.fsencode(path), board.stamp, content))
+            connection.execute(_NOTE_FILE, (os.fsencode(path), board.stamp, content))
         return self._look_up(path, board.stamp, judge)
 
     def keep_result(self, board: Board, judge: str, inspection: Inspection) -> Board:

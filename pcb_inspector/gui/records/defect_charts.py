@@ -2,7 +2,6 @@
 
 from itertools import accumulate
 
-import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QCoreApplication
@@ -16,7 +15,7 @@ from pcb_inspector.store.statistics import Rate
 
 _FEWEST_BARS = 5  # room is left for this many, so that a lone bar does not fill the chart
 _DOT_PX = (7, 30)  # for one defect, and for the fullest place
-_NUMBERED_PLACES = 8
+_NUMBERED_PLACES = 40
 
 
 class ParetoChart(Chart):
@@ -38,7 +37,7 @@ class ParetoChart(Chart):
         amounts = [kind.share.count for kind in kinds]
         self.plot.clear()
         self.labels = [
-            self.tr("{0} · so far {1:.0%}").format(kind.share, so_far / kind.share.of)
+            self.tr("{0} · cumulative {1:.0f} %").format(kind.share, 100 * so_far / kind.share.of)
             for kind, so_far in zip(kinds, accumulate(amounts), strict=True)
         ]
         if not kinds:
@@ -49,13 +48,15 @@ class ParetoChart(Chart):
         )
         reading = self.tr("Real {0}, unverified {1}, missed {2}. False calls left out: {3}.").format(*answers)
         self.show_drawing(self.tr("Defects: {0}").format(sum(amounts)), reading)
-        self.plot.addItem(pg.BarGraphItem(x0=0, y=range(len(kinds)), width=amounts, height=0.65, brush=theme.DATA))
+        self.plot.addItem(
+            pg.BarGraphItem(x0=0, y=range(len(kinds)), width=amounts, height=0.65, brush=theme.DATA, pen=theme.DATA)
+        )
         for place, (amount, text) in enumerate(zip(amounts, self.labels, strict=True)):
             label = pg.TextItem(text, theme.TEXT, anchor=(0, 0.5))
             label.setPos(amount, place)
             self.plot.addItem(label)
         self.plot.getAxis("left").setTicks([[(place, kind_words(kind.kind)) for place, kind in enumerate(kinds)]])
-        self.plot.setRange(xRange=(0, 2.3 * amounts[0]), yRange=(-0.6, max(len(kinds), _FEWEST_BARS) - 0.4), padding=0)
+        self.plot.setRange(xRange=(0, 2.7 * amounts[0]), yRange=(-0.6, max(len(kinds), _FEWEST_BARS) - 0.4), padding=0)
 
 
 class PlacesChart(Chart):
@@ -66,6 +67,7 @@ class PlacesChart(Chart):
             self.view,
             QCoreApplication.translate("PlacesChart", "There is no defect among these records."),
         )
+        self.view.picture.setOpacity(0.6)  # the dots matter more
         self.dots = pg.ScatterPlotItem(brush=theme.WARNING, pen=pg.mkPen(theme.CANVAS))
         self._numbers = [pg.TextItem(color=theme.CANVAS, anchor=(0.5, 0.5)) for _ in range(_NUMBERED_PLACES)]
         for depth, item in enumerate((self.dots, *self._numbers), start=10):
@@ -78,8 +80,7 @@ class PlacesChart(Chart):
             self.show_drawing(None)
             return
         width, height = places.golden_size
-        blank = np.full((height, width, 3), 80, np.uint8)  # once the evidence is gone, so is the golden image
-        self.view.set_picture(cv2.convertScaleAbs(blank if figures.golden is None else figures.golden, alpha=0.6))
+        self.view.set_picture(figures.golden)
         rows, columns = np.nonzero(places.counts)
         order = np.argsort(places.counts[rows, columns])  # the fullest lie on top
         rows, columns = rows[order], columns[order]

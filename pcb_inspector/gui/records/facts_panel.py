@@ -46,8 +46,13 @@ class FactsPanel(QWidget):
         for line, (name, title) in enumerate(titles.items()):
             grid.addWidget(Label(title, "muted"), line, 0)
             grid.addWidget(self.facts[name], line, 1)
-        attempt_columns = (Column(self.tr("#"), "00", numeric=True), Column(self.tr("Time")))
-        self.attempts = TextTable(self.tr("Attempts"), (*attempt_columns, Column(self.tr("Verdict"), "ERROR")))
+        attempt_columns = (
+            Column(self.tr("#"), "00", numeric=True),
+            Column(self.tr("Time"), "00-00 00:00"),
+            Column(self.tr("Recipe")),  # a board's two sides share its serial, and count their attempts apart
+            Column(self.tr("Verdict"), "ERROR"),
+        )
+        self.attempts = TextTable(self.tr("Attempts"), attempt_columns)
         step_columns = (Column(self.tr("Time"), "00:00"), Column(self.tr("Who"), "Shift AB"), Column(self.tr("Step")))
         self.steps = TextTable(self.tr("Verification"), step_columns)
         self._attempts: list[Record] = []
@@ -68,7 +73,7 @@ class FactsPanel(QWidget):
         for name, text in self._texts(record).items():
             self.facts[name].set_text(text or _NOTHING)
         self._attempts = opened.attempts or [record]
-        self.attempts.set_rows([(str(a.attempt), local_text(a.time), a.verdict.value) for a in self._attempts])
+        self.attempts.set_rows(list(map(_attempt_row, self._attempts)))
         self.attempts.mark(next((line for line, a in enumerate(self._attempts) if a.id == record.id), None))
         self.steps.set_rows([(f"{s.time.astimezone():%H:%M}", s.who, self._step_words(s)) for s in opened.steps])
         self._tabs.setTabText(0, self.tr("Attempts: {0}").format(len(self._attempts)))
@@ -76,12 +81,13 @@ class FactsPanel(QWidget):
 
     def _texts(self, record: Record) -> dict[str, str | None]:
         number = self.tr("{0} · attempt {1} · {2}").format(record.id, record.attempt, mode_words(record.mode))
-        texts = {"record": number, "time": local_text(record.time), "source": record.source}
         score = _NOTHING if record.score is None else score_words(record.score)
         recipe = self.tr("{0}, revision {1}").format(record.recipe, record.revision)
-        verified_at = record.verified_at and local_text(record.verified_at)
+        verified_at = local_text(record.verified_at) if record.verified_at else None
         return {
-            **texts,
+            "record": number,
+            "time": local_text(record.time),
+            "source": record.source,
             "score": self.tr("{0} at threshold {1:.2f}").format(score, record.threshold),
             "recipe": recipe if record.recipe else record.golden or record.model,
             "lot": record.lot,
@@ -100,3 +106,7 @@ class FactsPanel(QWidget):
         if step.kind:
             words = self.tr("{0}: {1}").format(words, kind_words(step.kind))
         return self.tr("Undone: {0}").format(words) if step.undone else words
+
+
+def _attempt_row(record: Record) -> tuple[str, ...]:
+    return str(record.attempt), f"{record.time.astimezone():%m-%d %H:%M}", record.recipe or "", record.verdict.value

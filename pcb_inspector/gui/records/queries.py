@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.widgets.job import explained
 from pcb_inspector.inspection.values import Image, Pictures
@@ -11,8 +13,10 @@ from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.records import Record
 from pcb_inspector.store.retention import DiskUse, disk_use
 from pcb_inspector.store.search import RecordFilter, known, read_record, search
-from pcb_inspector.store.statistics import Counts, Period, counts, over_time
+from pcb_inspector.store.statistics import Counts, Period, counts, counts_by, over_time
 from pcb_inspector.store.verification import Step, history
+
+_BLANK_GREY = 90
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Found:
     wanted: RecordFilter  # as it was understood
     page: list[Record]
     counts: Counts
-    in_production: int  # how many of them
+    not_production: int  # how many of them are offline or demo
     names: dict[str, list[str]]  # of lots, recipes and operators
     disk_use: DiskUse
 
@@ -53,13 +57,14 @@ def understood(log: Log, typed: RecordFilter) -> RecordFilter:
 
 
 def find(typed: RecordFilter) -> Found:
-    with Log() as log:
+    with Log() as log, log.snapshot():  # so that the list and the totals agree while the line goes on
         wanted = understood(log, typed)
+        modes = counts_by(log, wanted, "mode")
         return Found(
             wanted,
             search(log, wanted),
             counts(log, wanted),
-            0 if wanted.mode else counts(log, replace(wanted, mode=Mode.PRODUCTION)).total,
+            sum(found.total for mode, found in modes.items() if mode != Mode.PRODUCTION),
             {"lot": known(log, "lot"), "recipe": known(log, "recipe"), "operator": known(log, "operator")},
             disk_use(log),
         )
@@ -87,7 +92,9 @@ def open_record(record_id: int) -> Opened:
 
 
 def figures(wanted: RecordFilter) -> Figures:
-    with Log() as log:
+    with Log() as log, log.snapshot():
         places = defect_places(log, wanted)
         golden = read_golden(log, places.example) if places else None
+        if places and golden is None:  # it goes with the evidence, and a blank board stands in
+            golden = np.full((*places.golden_size[::-1], 3), _BLANK_GREY, np.uint8)
         return Figures(counts(log, wanted), over_time(log, wanted), pareto(log, wanted), places, golden)

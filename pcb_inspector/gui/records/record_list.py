@@ -13,7 +13,7 @@ from pcb_inspector.store.records import Mode, Record
 from pcb_inspector.store.search import PAGE, local_text
 
 _BOARD, _VERDICT, _VERIFIED = 1, 5, 6
-_FROM_WIDTH_PX = {3: 800, 4: 900, 7: 660}  # columns that only a wide list has room for
+_FROM_WIDTH_PX = {3: 800, 4: 840, 7: 660}  # columns that only a wide list has room for
 _AHEAD_ROWS = 50
 
 

@@ -22,10 +22,10 @@ class RecordsPage(QWidget):
         self.list = RecordList()
         self.evidence = EvidenceView()
         self.facts = FactsPanel()
-        self.opened: Opened | None = None
         self.previous_record = action(self, self.tr("Newer record"), "PgUp", self.list.choose_previous)
         self.next_record = action(self, self.tr("Older record"), "PgDown", self.list.choose_next)
         self._wanted = RecordFilter()
+        self._open_id: int | None = None
         self._paging, self._opening = Job(self), Job(self)
         self.facts.setFixedWidth(_FACTS_PX)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP_PX)
@@ -43,21 +43,22 @@ class RecordsPage(QWidget):
         """The same search again keeps the open record; a new one opens its newest."""
         self._paging.cancel()
         self.list.show_first(found.page)
-        if self.opened and found.wanted == self._wanted:
-            self._open(self.opened.record.id)
+        if found.wanted != self._wanted:
+            self._wanted, self._open_id = found.wanted, None
+        if self._open_id:
+            self._open(self._open_id)
         elif found.page:
             self._open(found.page[0].id)
-        self._wanted = found.wanted
 
     def _fetch_more(self) -> None:
         wanted, last = self._wanted, self.list.records[-1]
         self._paging.start(lambda _: next_page(wanted, last), self.list.add)
 
     def _open(self, record_id: int) -> None:
+        self._open_id = record_id
         self.list.mark_record(record_id)
         self._opening.start(lambda _: open_record(record_id), self._show)
 
     def _show(self, opened: Opened) -> None:
-        self.opened = opened
         self.evidence.show_evidence(opened)
         self.facts.show_facts(opened)

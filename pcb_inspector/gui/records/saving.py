@@ -14,6 +14,7 @@ from pcb_inspector.gui.widgets.save_dialog import FileFormat, ask_file, csv_form
 from pcb_inspector.paths import as_text
 from pcb_inspector.reports.export import export
 from pcb_inspector.reports.output import Progress as Reporting
+from pcb_inspector.reports.report import report
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.search import RecordFilter
 
@@ -62,11 +63,11 @@ class SavingBar(QWidget):
         saving, saved = self.tr("Saving…"), self.tr("Saved {0}. Records in it: {1}.")
 
         def work(progress: Progress) -> int:
-            def report(_stage: str, share: float) -> None:
+            def tell(_stage: str, share: float) -> None:
                 progress(round(share * _STEPS), _STEPS, saving)
 
             with Log() as log:
-                return write(log, understood(log, typed), out, its_format, report)
+                return write(log, understood(log, typed), out, its_format, tell)
 
         self.job.start(work, lambda count: self.saved.emit(saved.format(as_text(out), count)))
 
@@ -76,6 +77,4 @@ def _write_export(log: Log, wanted: RecordFilter, out: Path, its_format: FileFor
 
 
 def _write_report(log: Log, wanted: RecordFilter, out: Path, _format: FileFormat, progress: Reporting) -> int:
-    from pcb_inspector.reports.report import report  # its charting library is slow to load
-
     return report(log, wanted, out, progress=progress)

@@ -17,10 +17,11 @@ class Summary(QWidget):
             "escapes": self.tr("Escapes"),
         }
         self.figures = {name: ShortenedLabel(role="strong") for name in titles}
+        self.captions = {name: Label(title, "muted") for name, title in titles.items()}
         layout = row()
         layout.setSpacing(3 * GAP_PX)
-        for name, title in titles.items():
-            captioned = column(Label(title, "muted"), self.figures[name])
+        for name in titles:
+            captioned = column(self.captions[name], self.figures[name])
             captioned.setSpacing(0)
             layout.addLayout(captioned)
         self.setLayout(layout)
@@ -36,5 +37,8 @@ class Summary(QWidget):
                 "unverified": str(counts.unverified),
                 "escapes": str(counts.escapes),
             }
+        mixed = found is not None and 0 < found.not_production < found.counts.total
+        self.captions["yield"].setText(self.tr("Yield, modes mixed") if mixed else self.tr("First-pass yield"))
+        self.captions["yield"].set_role("warning" if mixed else "muted")
         for name, text in texts.items():
             self.figures[name].set_text(text)

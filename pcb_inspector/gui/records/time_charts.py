@@ -20,6 +20,7 @@ class _TimeChart(Chart):
         super().__init__(title, self.plot, nothing)
         self.plot.showGrid(y=True, alpha=0.15)
         self.plot.getAxis("left").setWidth(42)
+        self.plot.getAxis("left").setStyle(maxTickLevel=1)
         self.periods: list[Period] = []
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.LINE, width=2))
         self._cursor.setZValue(-1)

@@ -70,7 +70,8 @@ class RecordsWorkspace(QWidget):
         }
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._search()  # the line has gone on meanwhile
+        if not event.spontaneous():  # coming back to this workspace, not to a minimised window
+            self._search()
 
     def _lay_out(self) -> None:
         self.show_list.setIcon(theme.icon("format-list-bulleted"))
@@ -124,8 +125,8 @@ class RecordsWorkspace(QWidget):
     def _status_line(self, found: Found) -> str:
         use = found.disk_use
         parts = [self.tr("Records found: {0}").format(found.counts.total)]
-        if found.wanted.mode is None and (others := found.counts.total - found.in_production):
-            parts.append(self.tr("offline or demo among them: {0}").format(others))
+        if found.not_production:
+            parts.append(self.tr("offline or demo among them: {0}").format(found.not_production))
         parts.append(self.tr("evidence of {0} boards takes {1:.2f} GB").format(use.boards, use.bytes / 1e9))
         return " · ".join(parts)
 

@@ -1,4 +1,4 @@
-"""Keeps the comparison on the gallery's current board, or says why there is none."""
+"""Keeps the comparison on one board's pictures, or says why there are none."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ class BoardPictures(QObject):
             self._looker, self._wanted = Looker(recipe, self._device), None
 
     def follow(self, board: Board | None, likely_next: Board | None) -> None:
-        wanted = board and (self._looker, board.path, board.stamp, board.result)
+        wanted = (self._looker, board.path, board.stamp, board.result) if board else None
         if wanted == self._wanted:
             return
         self._wanted = wanted

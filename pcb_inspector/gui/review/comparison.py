@@ -9,6 +9,8 @@ from pcb_inspector.gui.widgets.controls import STRETCH, action, button, column, 
 from pcb_inspector.gui.widgets.message_page import MessagePage
 from pcb_inspector.inspection.values import Box, Call
 
+_UNDER_HEAT = 0.3
+
 
 class Comparison(QWidget):
     def __init__(self) -> None:
@@ -17,7 +19,11 @@ class Comparison(QWidget):
         self.panes = [BoardView(title) for title in titles]
         self.board, self.golden, self.restored, self.heatmap = self.panes
         self.board.link(self.golden, self.restored, self.heatmap)
+        # The board has a pane of its own, so here it only gives the place, and the heat need not fade in a close-up.
+        self.heatmap.picture.setOpacity(_UNDER_HEAT)
+        self.heatmap.plane.sigRangeChanged.connect(lambda: self.heatmap.heat.setOpacity(1))
         self.look = Look()
+        self._in_step = True  # a bare frame has a size, and so a zoom, of its own
         self.message = MessagePage()
         self.all_four = switch(self, self.tr("All four"), "0", self._arrange, on=True)
         self.alone = [switch(self, title, str(n), self._arrange, on=False) for n, title in enumerate(titles, start=1)]
@@ -58,6 +64,9 @@ class Comparison(QWidget):
         self.heatmap.set_defect_map(pictures.defect_map if pictures else None)
         self._pages.setCurrentWidget(self._grid)
         self._arrange()
+        if pictures and not self._in_step:
+            self._leader().fit()
+        self._in_step = pictures is not None or (self._in_step and look.frame is None)
 
     def show_calls(self, calls: tuple[Call, ...], chosen: int | None, threshold: float, *, preview: bool) -> None:
         self.heatmap.set_heat_threshold(threshold)

@@ -66,7 +66,8 @@ class Filters(QWidget):
         self.show_all = action(self, self.tr("Show all boards"), "A", self._clear, "filter-off-outline")
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        for place, box in enumerate((self.verdict, self.kind, self.label, self.order)):
+        boxes: tuple[QComboBox, ...] = (self.verdict, self.kind, self.label, self.order)
+        for place, box in enumerate(boxes):
             grid.addWidget(box, *divmod(place, 2))
             box.currentIndexChanged.connect(self.changed)
 

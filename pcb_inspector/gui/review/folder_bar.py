@@ -27,8 +27,10 @@ class FolderBar(QWidget):
         self.open_recipe = action(self, self.tr("Open a recipe's folder…"), "Ctrl+Shift+O", self._ask_recipe, "folder")
         self.open_folder = action(self, self.tr("Open a folder…"), "Ctrl+O", self._ask_folder, "folder")
         self.resume = action(self, self.tr("Resume"), "F5", review.resume, "start")
+        self.check_again = action(self, self.tr("Check again"), "F5", review.resume, "refresh")
+        self._buttons = (button(self.resume, "primary"), button(self.check_again))
         self._idle = QWidget()
-        self._idle.setLayout(row(self.state, button(self.resume, "primary"), grow=self.state))
+        self._idle.setLayout(row(self.state, *self._buttons, grow=self.state))
         for either in (self._idle, self.progress):
             either.setFixedWidth(_STATE_PX)
         recipe = row(Label(self.tr("Recipe"), "muted"), self.recipes, button(self.open_recipe, icon_only=True))
@@ -44,11 +46,13 @@ class FolderBar(QWidget):
         review = self._review
         total, waiting = len(review.boards), review.waiting
         self.recipes.show_recipe(review.recipe.folder if review.recipe else None)
-        self.folder.set_text("; ".join(map(as_text, review.choice.paths)) or self.tr("Open a folder, or drop one here"))
+        names = "; ".join(as_text(path.name or path) for path in review.choice.paths)
+        self.folder.set_text(names or self.tr("No folder chosen"), "\n".join(map(as_text, review.choice.paths)))
         self._idle.setVisible(not review.job.busy)
         self.progress.cancel.setEnabled(review.job.busy)
-        self.resume.setEnabled(bool(review.choice.paths) and not review.job.busy)
-        self.resume.setText(self.tr("Check again") if total and not waiting else self.tr("Resume"))
+        for its_button, fits in zip(self._buttons, (waiting > 0, waiting == 0), strict=True):
+            its_button.setVisible(fits)
+            its_button.defaultAction().setEnabled(fits and bool(review.choice.paths) and not review.job.busy)
         if total and review.recipe is None:
             self.state.set_text(self.tr("Choose a recipe to inspect"))
         else:

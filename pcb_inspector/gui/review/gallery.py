@@ -106,7 +106,8 @@ class Gallery(QListView):
         self.viewport().update()
 
     def chosen(self) -> list[Judged]:
-        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        spans = sorted((span.top(), span.bottom()) for span in map(selection.at, range(selection.count())))
         return [judged for top, bottom in spans for judged in self.boards[top : bottom + 1]]
 
     def choose(self, paths: list[Path]) -> None:
@@ -123,7 +124,8 @@ class Gallery(QListView):
 
     def neighbour(self, step: int) -> Judged | None:
         # When the current board has gone, the next one has moved up into its place.
-        row = self._last_row + (step if self.currentIndex().isValid() else min(step, 0))
+        still_there = self._paths[self._last_row : self._last_row + 1] == [self.current]
+        row = self._last_row + (step if still_there else min(step, 0))
         return self.boards[row] if 0 <= row < len(self.boards) else None
 
     def step(self, step: int) -> None:

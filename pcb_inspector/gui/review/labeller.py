@@ -39,8 +39,7 @@ class Labeller(QObject):
         return self._given.get(board.content or self._contents.get((board.path, board.stamp)), board.label)
 
     def give(self, boards: Sequence[Board], label: BoardLabel | None) -> None:
-        if boards:
-            self.job.enqueue(lambda _: self._give([replace(board, label=label) for board in boards]), self._show)
+        self.job.enqueue(lambda _: self._give([replace(board, label=label) for board in boards]), self._show)
 
     def undo(self) -> None:
         self.job.enqueue(lambda _: self._move(self._undo, self._redo), self._show_turned_back)
@@ -50,7 +49,10 @@ class Labeller(QObject):
 
     def forget_steps(self) -> None:
         """An undo must not change a label that is out of sight, in another folder."""
-        self.job.enqueue(lambda _: (self._undo.clear(), self._redo.clear()))
+        self.job.enqueue(lambda _: self._forget(), lambda _: self.changed.emit())
+
+    def _forget(self) -> None:
+        self._undo, self._redo = [], []
 
     def _give(self, step: _Step) -> _Step:
         with Reviews() as reviews:

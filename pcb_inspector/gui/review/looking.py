@@ -14,7 +14,7 @@ from pcb_inspector.line.identity import identified
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, stamp_of
-from pcb_inspector.store.settings import load_settings
+from pcb_inspector.store.setting_values import CodeSettings
 
 _KEPT = 3  # the board in view and its two neighbours: 300 MB at 16 megapixels
 
@@ -52,9 +52,9 @@ class Looker:
 
     def _make(self, path: Path, _stamp: str | None, inspected: bool) -> Look:
         frame = read_frame(path)
-        if inspected:
+        if inspected and self.recipe:
             # Not through a station, which records whatever it sees.
-            frame = next(identified([frame], load_settings().codes))
+            frame = next(identified([frame], CodeSettings(enabled=bool(self.recipe.reference.code_places))))
             if pictures := self._inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
                 return Look(pictures)
         return Look(frame=frame.pixels, fault=frame.fault or "")

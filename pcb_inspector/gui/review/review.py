@@ -11,7 +11,9 @@ from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, Choice
 
-_GATHER_MS = 250  # results come in batches, so that a quick run does not keep the gallery sorting
+# Results are shown in batches, so that a run does not keep the gallery sorting. A large folder takes longer to sort.
+_GATHER_MS = 250
+_BOARDS_A_MS = 10
 
 
 class Review(QObject):
@@ -29,7 +31,7 @@ class Review(QObject):
         self.faults: tuple[str, ...] = ()
         self.job = Job(self)
         self._device = device
-        self._gather = QTimer(self, singleShot=True, interval=_GATHER_MS)
+        self._gather = QTimer(self, singleShot=True)
         self._gather.timeout.connect(self.changed)
         self.job.delivered.connect(self._take)
         self.job.failed.connect(self.report)
@@ -80,4 +82,4 @@ class Review(QObject):
         if board.path in self.boards:  # or it is the last word of a run that was given up
             self.boards[board.path] = board
             if not self._gather.isActive():
-                self._gather.start()
+                self._gather.start(max(_GATHER_MS, len(self.boards) // _BOARDS_A_MS))

@@ -14,7 +14,6 @@ from pcb_inspector.sources.folder import FolderSource, read_frames
 from pcb_inspector.station import Station
 from pcb_inspector.store.recipes import Recipe, load_recipe
 from pcb_inspector.store.reviews import Board, Choice, Reviews
-from pcb_inspector.store.settings import load_settings
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def list_boards(choice: Choice) -> Listing:
         try:
             if choice.recipe:
                 recipe = load_recipe(choice.recipe)
-                listing = Listing(recipe, f"{__version__} {recipe.fingerprint} {load_settings().codes.enabled}")
+                listing = Listing(recipe, f"{__version__} {recipe.fingerprint}")
         except InspectorError as error:
             listing = Listing(faults=(explained(error),))
         try:

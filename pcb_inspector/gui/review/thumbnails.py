@@ -10,7 +10,6 @@ from PIL import ImageOps
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from pcb_inspector.errors import FrameError
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.inspection.values import Image
 from pcb_inspector.sources.decode import read_image
@@ -64,7 +63,7 @@ class Thumbnails(QObject):
 def read_thumbnail(path: Path) -> Thumbnail:
     try:
         pixels, frame_side_px = _read_roughly(path)
-    except (FrameError, OSError, ValueError):  # the board's ERROR gives the cause
+    except Exception:  # Pillow's decoders raise many types; the board's ERROR gives the cause
         return Thumbnail(QImage())
     shrink = min(1, _SIDE_PX / max(pixels.shape[:2]))
     width, height = (max(1, round(side * shrink)) for side in pixels.shape[1::-1])

@@ -11,7 +11,7 @@ from pcb_inspector.gui.widgets.layers import box_rect
 from pcb_inspector.gui.words import score_words
 from pcb_inspector.paths import as_text
 
-TEXT_PX = 44  # under the picture
+TEXT_PX = 64  # under the picture
 _LINE_PX = 19
 _SYMBOL_PX = 15
 _MOST_MARKERS = 20
@@ -32,12 +32,12 @@ def paint_tile(
     inside = card - QMarginsF(4, 4, 4, 2)
     frame = inside - QMarginsF(0, 0, 0, TEXT_PX - 2)
     _paint_picture(painter, frame, judged, thumbnail, threshold)
-    _paint_tags(painter, frame, judged)
     line = QRectF(inside.left(), frame.bottom() + 3, inside.width(), _LINE_PX)
     name = as_text(judged.board.path.name)
     painter.setPen(QColor(theme.TEXT if chosen else theme.MUTED))
     shortened = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(line.width()))
     painter.drawText(line.translated(0, _LINE_PX), _LEFT, shortened)
+    _paint_label(painter, line.translated(0, 2 * _LINE_PX), judged)
     _paint_verdict(painter, line, judged)
 
 
@@ -66,24 +66,12 @@ def _paint_picture(
             painter.drawRects(markers)
 
 
-def _paint_tags(painter: QPainter, frame: QRectF, judged: Judged) -> None:
+def _paint_label(painter: QPainter, line: QRectF, judged: Judged) -> None:
     if judged.label:
-        tag = _tag(painter, label_words(judged.label))
-        tag.moveTopLeft(frame.topLeft())
-        _paint_tag(painter, tag, label_words(judged.label), LABEL_ICONS[judged.label], theme.TEXT)
-    if judged.disagreement:
-        tag = _tag(painter, disagreement_words(judged.disagreement))
-        tag.moveBottomLeft(frame.bottomLeft())
-        _paint_tag(painter, tag, disagreement_words(judged.disagreement), "not-equal-variant", theme.WARNING)
-
-
-def _tag(painter: QPainter, text: str) -> QRectF:
-    return QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + _SYMBOL_PX + 14, _LINE_PX + 1)
-
-
-def _paint_tag(painter: QPainter, tag: QRectF, text: str, symbol: str, colour: str) -> None:
-    painter.fillRect(tag, QColor(colour))
-    _paint_word(painter, tag - QMarginsF(4, 0, 0, 0), theme.icon(symbol, theme.CANVAS), text, theme.CANVAS)
+        text = disagreement_words(judged.disagreement) if judged.disagreement else label_words(judged.label)
+        paper, ink = (theme.WARNING, theme.CANVAS) if judged.disagreement else (theme.LINE, theme.TEXT)
+        painter.fillRect(line, QColor(paper))
+        _paint_word(painter, line - QMarginsF(4, 0, 0, 0), theme.icon(LABEL_ICONS[judged.label], ink), text, ink)
 
 
 def _paint_verdict(painter: QPainter, line: QRectF, judged: Judged) -> None:

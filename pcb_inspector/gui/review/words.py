@@ -22,6 +22,6 @@ def label_words(label: BoardLabel) -> str:
 
 def disagreement_words(disagreement: Disagreement) -> str:
     return {
-        Disagreement.ESCAPE: QCoreApplication.translate("Label", "Escape"),
-        Disagreement.FALSE_CALL: QCoreApplication.translate("Label", "False call"),
+        Disagreement.ESCAPE: QCoreApplication.translate("Label", "Bad: escape"),
+        Disagreement.FALSE_CALL: QCoreApplication.translate("Label", "Good: false call"),
     }[disagreement]

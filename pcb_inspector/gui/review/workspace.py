@@ -13,19 +13,16 @@ from pcb_inspector.gui.review.comparison import Comparison
 from pcb_inspector.gui.review.folder_bar import FolderBar
 from pcb_inspector.gui.review.gallery_panel import GalleryPanel
 from pcb_inspector.gui.review.judging import Judged, judge, tally
-from pcb_inspector.gui.review.label_file import export_labels
 from pcb_inspector.gui.review.labeller import Labeller
 from pcb_inspector.gui.review.review import Review
 from pcb_inspector.gui.review.tally_panel import TallyPanel
 from pcb_inspector.gui.review.welcome import Welcome
 from pcb_inspector.gui.setup.pin import unlocked
-from pcb_inspector.gui.widgets.controls import GAP_PX, MARGIN_PX, Label, action, column, row, switch
+from pcb_inspector.gui.widgets.controls import GAP_PX, MARGIN_PX, Label, column, row
 from pcb_inspector.gui.widgets.job import Job
-from pcb_inspector.gui.widgets.save_dialog import ask_file, csv_formats
 from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
 from pcb_inspector.gui.words import sentence
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Call
-from pcb_inspector.paths import as_text
 from pcb_inspector.store.recipes import Recipe, revise
 from pcb_inspector.store.reviews import BoardLabel
 
@@ -42,7 +39,7 @@ class ReviewWorkspace(QWidget):
         super().__init__()
         self.review = Review(device, self)
         self.labeller = Labeller(self)
-        self.saving = Job(self)
+        self._revising = Job(self)
         self.folder_bar = FolderBar(self.review)
         self.fault = Label(role="fault", wrap=True)
         self.welcome = Welcome(self.review, self.folder_bar.open_folder)
@@ -53,8 +50,6 @@ class ReviewWorkspace(QWidget):
         self.threshold = ThresholdBar()
         self.board = BoardPanel(self.labeller)
         self.tally = TallyPanel()
-        self.wide = switch(self, self.tr("Gallery only"), "V", self._widen, on=False)
-        self.export = action(self, self.tr("Export the labels…"), "Ctrl+E", self._export, "export")
         self._judged: dict[Path, Judged] = {}
         self._recipe_threshold: float | None = None
         self._shown: Path | None = None
@@ -83,8 +78,8 @@ class ReviewWorkspace(QWidget):
         return {
             self.tr("&Folder"): [
                 (bar.open_folder, bar.list_recipes, bar.open_recipe),
-                (bar.resume, bar.progress.cancel),
-                (self.export,),
+                (bar.resume, bar.check_again, bar.progress.cancel),
+                (self.boards.export,),
             ],
             self.tr("&Boards"): [
                 (self.boards.previous_board, self.boards.next_board),
@@ -94,7 +89,7 @@ class ReviewWorkspace(QWidget):
             self.tr("&Label"): [(*board.labels.values(), board.unlabel), (board.undo, board.redo)],
             self.tr("&View"): [
                 (view.all_four, *view.alone),
-                (view.markers, self.wide),
+                (view.markers, self.boards.wide),
                 (view.zoom_in, view.zoom_out, view.fit),
             ],
             self.tr("&Threshold"): [
@@ -133,17 +128,19 @@ class ReviewWorkspace(QWidget):
     def _connect(self) -> None:
         for signal in (self.review.changed, self.labeller.changed, self.threshold.tried):
             signal.connect(self._refresh)
-        for job in (self.labeller.job, self.saving):
+        for job in (self.labeller.job, self.boards.saving, self._revising):
             job.failed.connect(self.review.report)
         self.review.cleared.connect(self.labeller.forget_steps)
         self.review.listed.connect(self._show_listing)
         self.filters.changed.connect(self._show_listing)
         self.labeller.turned_back.connect(self.gallery.choose)
         self.gallery.moved.connect(self._show_board)
-        self.gallery.doubleClicked.connect(lambda: self.wide.isChecked() and self.wide.trigger())
+        self.boards.wide.toggled.connect(self.comparison.setHidden)
+        self.boards.saved.connect(self.status_line_changed)
         self.board.label_wanted.connect(self._label)
         self.board.calls.chosen.connect(self._zoom_to_call)
         self.threshold.applied.connect(self._apply)
+        self.recipe_changed.connect(self.follow_recipe)
 
     def _threshold(self) -> float:
         return self.threshold.trial or self._recipe_threshold or DEFAULT_THRESHOLD
@@ -165,7 +162,6 @@ class ReviewWorkspace(QWidget):
         self.fault.setVisible(bool(review.faults))
         self.boards.show_boards(judged, threshold)
         self.tally.show_tally(tally(judged), self.threshold.trial)
-        self.export.setEnabled(bool(judged))
         self.welcome.refresh()
         if self._pages.currentWidget() is not (page := self._desk if judged else self.welcome):
             self._pages.setCurrentWidget(page)
@@ -207,31 +203,18 @@ class ReviewWorkspace(QWidget):
         self._show_board()
 
     def _label(self, label: BoardLabel | None) -> None:
-        chosen = self.gallery.chosen() or list(filter(None, [self._current()]))
-        self.labeller.give([judged.board for judged in chosen], label)
-        if label and len(chosen) == 1 and chosen[0] is self._current():
-            self.gallery.step(1)
+        chosen, current = self.gallery.chosen(), self._current()
+        if len(chosen) > 1:
+            self.labeller.give([judged.board for judged in chosen], label)
+        elif current:  # the board in view, even if a filter has taken its tile away
+            self.labeller.give([current.board], label)
+            if label:
+                self.gallery.step(1)
         self._show_board()
-
-    def _widen(self) -> None:
-        self.comparison.setVisible(not self.wide.isChecked())
 
     def _apply(self, threshold: float) -> None:
         if (recipe := self.review.recipe) and unlocked(self):
-            self.saving.enqueue(lambda _: revise(recipe, threshold=threshold), self._announce)
-
-    def _announce(self, recipe: Recipe) -> None:
-        self.recipe_changed.emit(recipe.folder)
-
-    def _export(self) -> None:
-        boards, threshold = self.gallery.boards, self._threshold()
-        if answer := ask_file(self, self.tr("Export the labels"), self.tr("labels"), csv_formats()):
-            out, its_format = answer
-            done = self.tr("Boards exported to {1}: {0}").format(len(boards), as_text(out))
-            self.saving.enqueue(
-                lambda _: export_labels(boards, threshold, out, its_format.separator),
-                lambda _: self.status_line_changed.emit(done),
-            )
+            self._revising.enqueue(lambda _: revise(recipe, threshold=threshold).folder, self.recipe_changed.emit)
 
 
 def _dropped_paths(event: QDropEvent) -> list[Path]:
