@@ -33,7 +33,7 @@ class BoardPanel(QWidget):
         )
         self.calls = Table(columns, self._cell)
         self.calls.setAccessibleName(self.tr("Calls"))
-        self.calls.setFixedHeight(120)
+        self.calls.setMaximumHeight(120)
         self._judge = Judge(device)
         self._empty_words = (empty_title, empty_text)
         self._recipe: Recipe | None = None

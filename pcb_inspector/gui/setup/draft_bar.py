@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.gui.setup.draft import Draft
-from pcb_inspector.gui.widgets.controls import ShortenedLabel, action, button, row
+from pcb_inspector.gui.widgets.controls import GAP_PX, Label, action, button, row
 
 
 class DraftBar(QWidget):
@@ -17,7 +17,9 @@ class DraftBar(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft = draft
-        self.words = ShortenedLabel(role="preview")
+        self.words = Label()
+        self.words.setIndent(GAP_PX)
+        self.words.setMinimumWidth(1)  # a long list must not widen the window
         self.words.setFixedHeight(34)
         self.discard = action(self, self.tr("Discard"), "", self.discard_wanted.emit, "undo-variant")
         self.replay = action(self, self.tr("Replay first"), "Ctrl+R", self.replay_wanted.emit, "replay")
@@ -45,6 +47,6 @@ class DraftBar(QWidget):
     def _refresh(self) -> None:
         words = self.change_words()
         self.words.set_role("preview" if words else "muted")
-        self.words.set_text(self.tr("Not saved: {0}").format(words) if words else self.tr("No unsaved changes"))
+        self.words.setText(self.tr("Not saved: {0}").format(words) if words else self.tr("No unsaved changes"))
         for command in (self.discard, self.replay, self.save):
             command.setEnabled(bool(words))

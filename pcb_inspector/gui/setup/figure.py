@@ -20,9 +20,12 @@ class Figure(QFrame):
 
     def show_count(self, count: int | None, detail: str, *, fine: bool | None = None) -> None:
         """None is a count that is not known. `fine` adds a tick or a warning sign."""
-        self.number.setText("\u2013" if count is None else str(count))
+        self.show_figure("\u2013" if count is None else str(count), detail, fine=None if count is None else fine)
+
+    def show_figure(self, figure: str, detail: str, *, fine: bool | None = None) -> None:
+        self.number.setText(figure)
         self.detail.set_text(detail)
-        if count is None or fine is None:
+        if fine is None:
             self._symbol.clear()
         else:
             symbol = theme.icon("ok", theme.GOOD) if fine else theme.icon("error", theme.WARNING)

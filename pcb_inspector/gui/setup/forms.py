@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from pcb_inspector.errors import InspectorError
@@ -14,7 +15,7 @@ _WIDTH_PX = 440
 
 
 class FormDialog(QDialog):
-    """A few words, some fields, and a button that names what it does. With no fields, it asks for a yes."""
+    """A few words, some fields, and a button that names what it does."""
 
     def __init__(self, parent: QWidget, title: str, text: str, verb: str) -> None:
         super().__init__(parent)
@@ -45,11 +46,10 @@ class FormDialog(QDialog):
         self.fields.append(field)
         return field
 
-    def ask(self, action: Callable[[], object] = lambda: None) -> bool:
+    def ask(self, action: Callable[[], object]) -> bool:
         """Whether the user agreed. The dialog stays open, and says why, while `action` raises an InspectorError."""
         self._action = action
-        if self.fields:
-            next((field for field in self.fields if not field.text()), self.fields[0]).setFocus()
+        next((field for field in self.fields if not field.text()), self.fields[0]).setFocus()
         agreed = self.exec() == QDialog.DialogCode.Accepted
         self.deleteLater()
         return agreed
@@ -61,9 +61,8 @@ class FormDialog(QDialog):
             self.problem.setText(sentence(explained(error)))
             self.problem.show()
             self.adjustSize()
-            if self.fields:
-                self.fields[0].setFocus()
-                self.fields[0].selectAll()
+            self.fields[0].setFocus()
+            self.fields[0].selectAll()
         else:
             self.accept()
 
@@ -75,7 +74,8 @@ class NumberBox(QDoubleSpinBox):
     """Reports a typed number once it is entered. `zero` is the word that stands for 0."""
 
     def __init__(self, name: str, decimals: int, least: float, most: float, unit: str = "", *, zero: str = "") -> None:
-        super().__init__(decimals=decimals, minimum=least, maximum=most, suffix=unit, specialValueText=zero)
+        super().__init__(decimals=decimals, minimum=least, maximum=most, suffix=unit)
+        self.setSpecialValueText(zero)
         self.setAccessibleName(name)
         self.setKeyboardTracking(False)
 
@@ -91,7 +91,7 @@ class NumberBox(QDoubleSpinBox):
             self.setMaximum(most)
             self.setSingleStep(step)
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         # Qt would take the other mark for a thousands separator, and make 254 mm of 25,4.
         point = self.locale().decimalPoint()
         return super().validate(text.replace(",", point).replace(".", point), position)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.widgets.controls import column
-from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
+from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Floats
 
 # The axis is the score's logarithm. The bar at each end also takes all that lies beyond it.
 _STEP = 1 / 16
@@ -24,6 +25,14 @@ _BAR_REACH = 2  # a click takes the nearest bar that is at most this many away
 
 def _bar_of(score: float) -> int:
     return int(np.searchsorted(_EDGES[1:-1], math.log10(max(score, 1e-6)), side="right"))
+
+
+def _spans(edges: Floats, threshold: float, passes: bool) -> tuple[Floats, Floats]:
+    """A bar that the threshold cuts is drawn in two parts, each on its own side and wide enough to see."""
+    left, right, least = edges, edges + 0.85 * _STEP, 0.4 * _STEP
+    if passes:
+        return np.minimum(left, threshold - least), np.minimum(right, threshold)
+    return np.maximum(left, threshold), np.maximum(right, threshold + least)
 
 
 class Histogram(QWidget):
@@ -43,7 +52,7 @@ class Histogram(QWidget):
         self.plot.getAxis("bottom").setTicks([[(math.log10(tick), f"{tick:g}") for tick in _TICKS]])
         self.plot.setLabel("bottom", self.tr("Score"))
         self.plot.setLabel("left", self.tr("Boards"))
-        self.bars = {(good, wrong): self._add_bars(good, wrong) for good in (True, False) for wrong in (False, True)}
+        self.bars = {key: self._add_bars(*key) for key in product((True, False), repeat=2)}
         self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=theme.LINE))
         self._add_title(self.tr("Good boards"), theme.GOOD, _TOP)
         self._add_title(self.tr("Bad boards"), theme.BAD, -_TOP)
@@ -65,26 +74,25 @@ class Histogram(QWidget):
         self._boards = [(index, score, good) for index, (score, good) in enumerate(boards) if score is not None]
         counts = {key: np.zeros(len(_EDGES) - 1) for key in self.bars}
         for _, score, good in self._boards:
-            counts[good, (score >= threshold) == good][_bar_of(score)] += 1
+            counts[good, score < threshold][_bar_of(score)] += 1
         ticks = [(0.0, "0")]
         for good, side in ((True, 1), (False, -1)):
-            right, wrong = counts[good, False], counts[good, True]
-            tallest = max(int((right + wrong).max()), 2)
-            unit = side / tallest
-            ticks += [(unit * count, str(count)) for count in (tallest // 2, tallest)]
-            self.bars[good, False].setOpts(x0=_EDGES[:-1][right > 0], y0=0, height=unit * right[right > 0])
-            self.bars[good, True].setOpts(
-                x0=_EDGES[:-1][wrong > 0], y0=unit * right[wrong > 0], height=unit * wrong[wrong > 0]
-            )
+            tallest = max(int(max(counts[good, passes].max() for passes in (True, False))), 2)
+            ticks += [(side * count / tallest, str(count)) for count in (tallest // 2, tallest)]
+            for passes in (True, False):
+                filled = counts[good, passes] > 0
+                left, right = _spans(_EDGES[:-1][filled], math.log10(threshold), passes)
+                self.bars[good, passes].setOpts(x0=left, x1=right, height=side * counts[good, passes][filled] / tallest)
         self.plot.getAxis("left").setTicks([ticks])
         if not self.line.moving:
             with QSignalBlocker(self.line):
                 self.line.setValue(math.log10(threshold))
 
-    def _add_bars(self, good: bool, wrong: bool) -> pg.BarGraphItem:
+    def _add_bars(self, good: bool, passes: bool) -> pg.BarGraphItem:
+        wrong = good != passes
         colour = QColor(theme.WARNING if wrong else theme.GOOD if good else theme.BAD)
         brush = QBrush(colour, Qt.BrushStyle.Dense4Pattern if wrong else Qt.BrushStyle.SolidPattern)
-        bars = pg.BarGraphItem(x0=[], y0=[], height=[], width=0.85 * _STEP, brush=brush, pen=colour)
+        bars = pg.BarGraphItem(x0=[], x1=[], height=[], brush=brush, pen=colour)
         self.plot.addItem(bars)
         return bars
 

@@ -26,7 +26,8 @@ class LearnPage(Page):
         self.boards = Figure(self.tr("Verified boards"))
         self.false_calls = Figure(self.tr("False calls that stop"))
         self.defects = Figure(self.tr("Confirmed defects still found"))
-        self._figures = holder(evenly(self.boards, self.false_calls, self.defects))
+        self.dulled = Figure(self.tr("Less sensitive"))
+        self._figures = holder(evenly(self.boards, self.false_calls, self.defects, self.dulled))
         self.setLayout(column(self._figures, self.message, JobBar(self.job), grow=self.message))
         self.job.busy_changed.connect(self.refresh)
         draft.changed.connect(self._drop_outdated)
@@ -62,14 +63,15 @@ class LearnPage(Page):
         if recipe is None:
             return
 
-        def work(progress: Progress) -> Lesson:
+        def work(progress: Progress) -> tuple[Lesson, float]:
             with Log() as log:
-                return learn(recipe, log, device=device, progress=by_stages(progress))
+                lesson = learn(recipe, log, device=device, progress=by_stages(progress))
+            return lesson, lesson.dulled_share
 
         self.lesson, self._holds_for = None, recipe
-        self.job.start(work, self._adopt)
+        self.job.start(work, lambda outcome: self._adopt(*outcome))
 
-    def _adopt(self, lesson: Lesson) -> None:
+    def _adopt(self, lesson: Lesson, dulled_share: float) -> None:
         if lesson.changes_anything:
             self.draft.change(learned=lesson.draft.reference.learned)
         self.lesson, self._holds_for = lesson, self.draft.recipe
@@ -78,6 +80,7 @@ class LearnPage(Page):
         self.false_calls.show_count(stopped, self.tr("of {0}").format(lesson.false_calls))
         all_found = lesson.defects_found == lesson.defects
         self.defects.show_count(lesson.defects_found, self.tr("of {0}").format(lesson.defects), fine=all_found)
+        self.dulled.show_figure(self.tr("{0:.1%}").format(dulled_share), self.tr("of the board, to faint defects"))
         self.refresh()
 
     def _forget(self) -> None:

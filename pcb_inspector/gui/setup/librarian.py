@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from pcb_inspector.gui.setup.draft import Draft, Opened, open_folder
 from pcb_inspector.gui.setup.forms import FormDialog
 from pcb_inspector.gui.setup.pin import unlocked
+from pcb_inspector.gui.widgets.controls import confirmed
 from pcb_inspector.gui.widgets.job import Job, Progress
+from pcb_inspector.gui.widgets.save_dialog import FileFormat, ask_file
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.archive import ARCHIVE_SUFFIX, RecipeExistsError, export_recipe, import_recipe
 from pcb_inspector.store.errors import RecipeError
@@ -28,12 +30,13 @@ class Librarian(QObject):
         self.who = login_name()  # whoever signed last
         self.job = Job(self)
         self._owner, self._draft = owner, draft
+        self._format = FileFormat(self.tr("Recipes"), ARCHIVE_SUFFIX)
         self.job.failed.connect(self.failed)
 
     def open(self, folder: Path) -> None:
         opened = self._draft.opened
         if opened and opened.folder == folder.resolve():
-            self.catch_up()
+            self._follow(opened)
         elif self.may_discard():
             self.job.enqueue(lambda _: open_folder(folder), self._draft.open)
 
@@ -43,17 +46,14 @@ class Librarian(QObject):
 
     def catch_up(self) -> None:
         """Takes up what another workspace or the command line has saved."""
-        if (opened := self._draft.opened) and not self.job.busy:
-            self.job.enqueue(
-                lambda _: opened if history(opened.folder) == opened.entries else open_folder(opened.folder),
-                self._draft.follow,
-            )
+        if self._draft.opened and not self.job.busy:
+            self._follow(self._draft.opened)
 
     def may_discard(self) -> bool:
         saved = self._draft.saved
         if saved and self._draft.changes:
-            words = self.tr("The changes to {0} are not saved.").format(saved.name)
-            if not FormDialog(self._owner, self.tr("Discard the changes?"), words, self.tr("Discard")).ask():
+            question = self.tr("The changes to {0} are not saved. Discard them?").format(saved.name)
+            if not confirmed(self._owner, question, self.tr("Discard")):
                 return False
             self._draft.discard()
         return True
@@ -84,16 +84,14 @@ class Librarian(QObject):
         saved = self._draft.saved
         if saved is None:
             return
-        title, name = self.tr("Export the recipe"), saved.name + ARCHIVE_SUFFIX
-        if chosen := QFileDialog.getSaveFileName(self._owner, title, name, self._file_kinds())[0]:
-            words = self.tr("Revision {0} and its history are exported to {1}.").format(saved.revision, as_text(chosen))
+        if chosen := ask_file(self._owner, self.tr("Export the recipe"), saved.name + ARCHIVE_SUFFIX, [self._format]):
+            file = chosen[0]
+            words = self.tr("Revision {0} and its history are exported to {1}.").format(saved.revision, as_text(file))
             unsaved = " " + self.tr("The unsaved changes are not in it.") if self._draft.changes else ""
-            self.job.enqueue(
-                lambda _: export_recipe(saved.folder, Path(chosen)), lambda _: self.done.emit(words + unsaved)
-            )
+            self.job.enqueue(lambda _: export_recipe(saved.folder, file), lambda _: self.done.emit(words + unsaved))
 
     def import_file(self) -> None:
-        chosen = QFileDialog.getOpenFileName(self._owner, self.tr("Import a recipe"), "", self._file_kinds())[0]
+        chosen = QFileDialog.getOpenFileName(self._owner, self.tr("Import a recipe"), "", self._format.pattern)[0]
         if not chosen or not self.may_discard() or not unlocked(self._owner):
             return
         file = Path(chosen)
@@ -105,6 +103,12 @@ class Librarian(QObject):
                 return error.folder
 
         self.job.enqueue(work, lambda got: self._announce(got) if isinstance(got, Opened) else self._rename(file, got))
+
+    def _follow(self, opened: Opened) -> None:
+        self.job.enqueue(
+            lambda _: opened if history(opened.folder) == opened.entries else open_folder(opened.folder),
+            self._draft.follow,
+        )
 
     def _rename(self, file: Path, taken: Path) -> None:
         words = self.tr(
@@ -144,6 +148,3 @@ class Librarian(QObject):
         self.revised.emit(opened.folder)
         words = self.tr("Revision {0} of {1} is in force.")
         self.done.emit(words.format(opened.entries[-1].revision, as_text(opened.folder.name)))
-
-    def _file_kinds(self) -> str:
-        return self.tr("Recipes (*{0})").format(ARCHIVE_SUFFIX)

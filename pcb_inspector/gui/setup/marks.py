@@ -11,7 +11,7 @@ from pcb_inspector.gui import theme
 from pcb_inspector.gui.setup.canvas import ShapeCanvas, Tool
 from pcb_inspector.gui.setup.shapes import Shape, rectangle
 from pcb_inspector.gui.widgets.controls import switch
-from pcb_inspector.inspection.values import Area, Polygon
+from pcb_inspector.inspection.values import Area, Image, Polygon
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,14 @@ def area_shapes(areas: Sequence[Area]) -> list[Shape]:
 
 def sensitivity_words(area: Area) -> str:
     return QCoreApplication.translate("Area", "Ignored") if area.ignored else f"\u00d7{area.sensitivity:g}"
+
+
+class MarksView(ShapeCanvas):
+    """Shows the marks, and lets nothing be edited."""
+
+    def show_marks(self, picture: Image, outline: Polygon | None, areas: Sequence[Area]) -> None:
+        self.set_picture(picture)
+        self.show_shapes((), backdrop=[*([outline_shape(outline)] if outline else []), *area_shapes(areas)])
 
 
 class MarksPanel(QWidget):

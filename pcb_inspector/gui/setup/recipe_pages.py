@@ -3,11 +3,10 @@
 from PySide6.QtCore import Signal
 
 from pcb_inspector.gui.setup.camera_feed import CameraFeed
-from pcb_inspector.gui.setup.canvas import ShapeCanvas
 from pcb_inspector.gui.setup.draft import Draft
 from pcb_inspector.gui.setup.editor import MarksEditor
 from pcb_inspector.gui.setup.facts import RecipeSheet
-from pcb_inspector.gui.setup.marks import Marks, area_shapes, outline_shape
+from pcb_inspector.gui.setup.marks import Marks, MarksView
 from pcb_inspector.gui.setup.page import SIDE_PX, Page
 from pcb_inspector.gui.widgets.controls import ShortenedLabel, action, button, column, panel, row
 from pcb_inspector.store.recipes import Recipe
@@ -18,7 +17,7 @@ class SummaryPage(Page):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.view = ShapeCanvas()
+        self.view = MarksView()
         self.name = ShortenedLabel(role="title")
         self.sheet = RecipeSheet()
         self.teach_anew = action(self, self.tr("Teach anew…"), "", self.teaching_wanted.emit, "school-outline")
@@ -28,13 +27,9 @@ class SummaryPage(Page):
 
     def show_recipe(self, recipe: Recipe) -> None:
         reference = recipe.reference
-        outline = reference.outline or self.draft.found_outline
         self.name.set_text(recipe.name)
         self.sheet.show_recipe(recipe)
-        self.view.set_picture(reference.golden)
-        self.view.show_shapes(
-            (), backdrop=[*([outline_shape(outline)] if outline else []), *area_shapes(reference.areas)]
-        )
+        self.view.show_marks(reference.golden, reference.outline or self.draft.found_outline, reference.areas)
 
 
 class MarksPage(Page):

@@ -1,7 +1,5 @@
 """Who changed the recipe, when and why."""
 
-from datetime import datetime
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -13,10 +11,7 @@ from pcb_inspector.gui.widgets.controls import Label, action, button, column, pa
 from pcb_inspector.gui.widgets.table import Column, Role, Table
 from pcb_inspector.gui.words import plain_tooltip, sentence
 from pcb_inspector.store.history import Entry
-
-
-def time_words(moment: datetime) -> str:
-    return moment.astimezone().strftime("%Y-%m-%d %H:%M")
+from pcb_inspector.store.search import local_text
 
 
 class RevisionsPage(QWidget):
@@ -31,7 +26,7 @@ class RevisionsPage(QWidget):
         self._entries: list[Entry] = []  # newest first
         columns = (
             Column(self.tr("Revision"), self.tr("{0}, in force").format("0000") + "MM"),
-            Column(self.tr("When"), "0000-00-00 00:00 "),
+            Column(self.tr("When"), "0000-00-00 00:00:00 "),
             Column(self.tr("Who"), "M" * 12),
             Column(self.tr("Threshold"), "00.00", numeric=True),
             Column(self.tr("Why")),
@@ -83,7 +78,7 @@ class RevisionsPage(QWidget):
             self.details.show_facts((), warnings=[entry.why])
             return
         facts = [
-            (self.tr("When"), time_words(entry.created)),
+            (self.tr("When"), local_text(entry.created)),
             (self.tr("Who"), entry.who or self.tr("Not recorded")),
             (self.tr("Why"), sentence(entry.why)),
             (self.tr("Changes"), "\n".join(map(sentence, entry.changes)) or self.tr("None")),
@@ -98,7 +93,7 @@ class RevisionsPage(QWidget):
             number = self.tr("{0}, in force").format(entry.revision) if row == 0 else str(entry.revision)
             if entry.damaged:
                 return (self.tr("{0}, damaged").format(entry.revision), "", "", "", sentence(entry.why))[column]
-            return (number, time_words(entry.created), entry.who, f"{entry.threshold:.2f}", sentence(entry.why))[column]
+            return (number, local_text(entry.created), entry.who, f"{entry.threshold:.2f}", sentence(entry.why))[column]
         if role == Role.DecorationRole and column == 0 and (entry.damaged or row == 0):
             return theme.icon("error", theme.WARNING) if entry.damaged else theme.icon("ok", theme.GOOD)
         return plain_tooltip(entry.why) if role == Role.ToolTipRole else None

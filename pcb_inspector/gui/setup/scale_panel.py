@@ -22,6 +22,7 @@ class ScalePanel(MarksPanel):
     def __init__(self, canvas: ShapeCanvas) -> None:
         super().__init__(canvas)
         self._ruler: Polygon = ()
+        self._sets_scale = False  # once its distance is typed; until then it only measures
         self.distance = NumberBox(self.tr("Distance"), 3, 0, 5000, self.tr(" mm"), zero=self.tr("Not known"))
         self.pixel = NumberBox(self.tr("One pixel"), 3, 0, 100_000, self.tr(" µm"), zero=self.tr("No scale"))
         self.state = Label(role="note", wrap=True)
@@ -56,15 +57,17 @@ class ScalePanel(MarksPanel):
         self.canvas.show_shapes(rulers, 0 if rulers else None)
 
     def take_drawn(self, points: Polygon) -> None:
-        """A new ruler only measures, so that it can check a scale. Typing its distance sets one."""
-        self._ruler = points
+        self._ruler, self._sets_scale = points, False
         self.refresh()
         self.distance.setFocus()
         self.distance.selectAll()
 
     def take_reshaped(self, index: int, points: Polygon) -> None:
         self._ruler = points
-        self._measure(self.distance.value())
+        if self._sets_scale:
+            self._measure(self.distance.value())
+        else:
+            self.refresh()
 
     def _state_words(self, scale: float, length_px: float) -> str:
         if 0 < length_px < _SHORT_RULER_PX:
@@ -81,6 +84,7 @@ class ScalePanel(MarksPanel):
         return math.dist(*self._ruler) if self._ruler else 0
 
     def _measure(self, distance_mm: float) -> None:
+        self._sets_scale = distance_mm > 0
         self._set_scale(distance_mm / self._length_px() if self._length_px() else self.marks.mm_per_px)
 
     def _set_scale(self, mm_per_px: float | None) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QRadioButton,
 from pcb_inspector.autoencoder.trained import TrainedModel, read_model
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.setup.facts import FactSheet, RecipeSheet, area_words, left_out_words, scale_words
-from pcb_inspector.gui.setup.marks import Marks
+from pcb_inspector.gui.setup.marks import Marks, MarksView
 from pcb_inspector.gui.setup.page import SIDE_PX, evenly, holder
 from pcb_inspector.gui.widgets.board_view import BoardView
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, ShortenedLabel, action, button, column, panel, row
@@ -33,7 +33,8 @@ class TeachStep(QStackedWidget):
         self.drop_model = action(self, self.tr("Use the built-in model"), "", lambda: self._use_model(None), "close")
         self.who = QLineEdit(maxLength=80)
         self.why = QLineEdit(placeholderText=self.tr("Optional"))
-        self.plan = FactSheet()
+        self.plan, self._marked = FactSheet(), MarksView()
+        self.plan.setMaximumHeight(170)
         self.sheet, self.golden, self.headline = (
             RecipeSheet(),
             BoardView(self.tr("Golden")),
@@ -62,9 +63,10 @@ class TeachStep(QStackedWidget):
             (self.tr("Good boards"), str(len(look.boards))),
             (self.tr("Outline"), self.tr("Drawn by hand") if marks.outline else found),
             (self.tr("Areas"), area_words(marks.areas) if is_drawn else unset),
-            (self.tr("Scale"), scale_words(marks.mm_per_px) if marks.mm_per_px else unset),
+            (self.tr("Scale"), scale_words(marks.mm_per_px) if marks.mm_per_px else self.tr("None")),
         ]
         replaced = self.tr("What you have drawn replaces the outline, areas and minimum size of the revision in force.")
+        self._marked.show_marks(look.picture, marks.outline or look.outline, marks.areas)
         self.plan.show_facts(facts, [*[replaced] * (anew and is_drawn), *map(left_out_words, look.left_out)])
 
     def show_result(self, recipe: Recipe) -> None:
@@ -88,7 +90,7 @@ class TeachStep(QStackedWidget):
             panel(column(Label(self.tr("For the list of revisions"), "heading"), signature, STRETCH)),
         )
         choices.setStretch(2, 1)
-        plan = panel(column(Label(self.tr("Ready to teach"), "title"), self.plan, grow=self.plan))
+        plan = panel(column(Label(self.tr("Ready to teach"), "title"), self.plan, self._marked, grow=self._marked))
         return holder(evenly(plan, choices))
 
     def _working_page(self) -> QWidget:

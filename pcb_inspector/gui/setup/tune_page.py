@@ -84,7 +84,6 @@ class TunePage(Page):
         )
         self._halted = holder(row(self._unscored, button(self.resume)))
         self.table.setFixedWidth(330)
-        self.tuning.setMinimumWidth(420)
         listing = column(self.table, button(self.next_mistake, wide=True), grow=self.table)
         results = holder(row(listing, self.board, grow=self.board))
         self._right = QStackedWidget()

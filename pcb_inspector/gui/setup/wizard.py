@@ -12,13 +12,12 @@ from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.setup.boards_step import BoardsStep
 from pcb_inspector.gui.setup.editor import MarksEditor
-from pcb_inspector.gui.setup.forms import FormDialog
 from pcb_inspector.gui.setup.marks import Marks
 from pcb_inspector.gui.setup.notice import Notice
 from pcb_inspector.gui.setup.page import by_stages
 from pcb_inspector.gui.setup.pin import unlocked
 from pcb_inspector.gui.setup.teach_step import TeachStep
-from pcb_inspector.gui.widgets.controls import STRETCH, Label, action, button, column, row
+from pcb_inspector.gui.widgets.controls import STRETCH, Label, action, button, column, confirmed, row
 from pcb_inspector.gui.widgets.job import Job, JobBar, Progress, explained
 from pcb_inspector.inspection.values import CameraSettings, Frame
 from pcb_inspector.line.identity import identified
@@ -44,6 +43,7 @@ class Wizard(QWidget):
         self.recipe: Recipe | None = None  # once it is taught
         self._device = device
         self._anew: Path | None = None
+        self._old_scale: float | None = None
         self._looked_at: list[Path] = []
         self._looking, self.teaching = Job(self), Job(self)
         self.boards, self.editor, self.teach = BoardsStep(), MarksEditor(), TeachStep(self.teaching)
@@ -72,6 +72,7 @@ class Wizard(QWidget):
     def start(self, who: str, anew: Recipe | None = None) -> None:
         self.look = self.recipe = None
         self._anew, self._looked_at = anew.folder if anew else None, []
+        self._old_scale = anew.mm_per_px if anew else None
         self.title.setText(self.tr("Teach anew") if anew else self.tr("New product"))
         self.boards.start(anew.name if anew else None, anew.camera if anew else CameraSettings())
         self.teach.start(who)
@@ -81,10 +82,7 @@ class Wizard(QWidget):
     def may_leave(self) -> bool:
         if not self.boards.paths or self.recipe:
             return True
-        words = self.tr(
-            "Nothing is taught, and what you have drawn is lost. Captured pictures stay in the data folder."
-        )
-        return FormDialog(self, self.tr("Leave the wizard?"), words, self.tr("Leave")).ask()
+        return confirmed(self, self.tr("Leave without teaching? What you have drawn is lost."), self.tr("Leave"))
 
     def _offer(self) -> None:
         step, busy, done = self.steps.currentIndex(), self._looking.busy or self.teaching.busy, self.recipe is not None
@@ -102,7 +100,9 @@ class Wizard(QWidget):
         panels = {_OUTLINE: self.editor.outline, _AREAS: self.editor.areas, _SCALE: self.editor.scale}
         if step in panels:
             self.editor.show_panel(panels[step])
-        elif step == _TEACH and self.look:
+        if step == _SCALE and self._old_scale and self.editor.marks.mm_per_px == self._old_scale:
+            self.notice.tell(self.tr("This is the scale in force. If the camera has moved, mark a distance again."))
+        if step == _TEACH and self.look:
             self.teach.show_plan(self.boards.name.text().strip(), self.look, self.editor.marks, anew=self._exists())
         page = self.editor if step in panels else self.teach if step == _TEACH else self.boards
         self._pages.setCurrentWidget(page)
@@ -145,10 +145,10 @@ class Wizard(QWidget):
     def _take(self, paths: list[Path], look: FirstLook) -> None:
         if paths != self.boards.paths:
             return
-        marks = self.editor.marks if self.look else Marks()
+        marks = self.editor.marks if self.look else Marks(mm_per_px=self._old_scale)
         # Each board lies a little differently, so what was drawn holds only on the picture that it was drawn on.
-        drawn_on = self.look if self.look and marks != Marks() and self.look.source in look.boards else look
-        kept = marks if drawn_on is self.look else Marks()
+        drawn_on = self.look if self.look and self.look.source in look.boards else look
+        kept = marks if drawn_on is self.look else Marks(mm_per_px=marks.mm_per_px)
         self.look, self._looked_at = replace(drawn_on, boards=look.boards, left_out=look.left_out), paths
         self.editor.show_board(drawn_on.picture, drawn_on.outline, kept)
         self.boards.show_unusable({each.source: each.reason for each in look.left_out})
@@ -180,11 +180,9 @@ class Wizard(QWidget):
         self.teaching.start(lambda progress: _teach(paths, order, progress), self._show_taught)
 
     def _may_teach(self, folder: Path) -> bool:
-        if self._anew is None and self._exists():
-            words = self.tr("{0} has a recipe already. Teaching puts a new revision of it in force; the old ones stay.")
-            dialog = FormDialog(self, self.tr("Teach it anew?"), words.format(folder.name), self.tr("Teach anew"))
-            if not dialog.ask():
-                return False
+        question = self.tr("{0} has a recipe already. Put a newly taught revision of it in force?").format(folder.name)
+        if self._anew is None and self._exists() and not confirmed(self, question, self.tr("Teach anew")):
+            return False
         return unlocked(self)
 
     def _show_teaching(self, busy: bool) -> None:

@@ -13,7 +13,6 @@ from pcb_inspector.gui.setup.librarian import Librarian
 from pcb_inspector.gui.setup.notice import Notice
 from pcb_inspector.gui.setup.pin import edit_pin
 from pcb_inspector.gui.setup.recipe_tabs import RecipeTabs
-from pcb_inspector.gui.setup.revisions_page import time_words
 from pcb_inspector.gui.setup.wizard import Wizard
 from pcb_inspector.gui.widgets.controls import MARGIN_PX, Label, ShortenedLabel, action, button, column, row
 from pcb_inspector.gui.widgets.job import Job
@@ -21,6 +20,7 @@ from pcb_inspector.gui.widgets.message_page import MessagePage
 from pcb_inspector.gui.widgets.recipe_box import RecipeBox
 from pcb_inspector.store.pin import pin_is_set
 from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.store.search import local_text
 
 
 class SetupWorkspace(QWidget):
@@ -135,7 +135,7 @@ class SetupWorkspace(QWidget):
         self.export.setEnabled(at_desk and saved is not None)
         self.pin.setIcon(theme.icon("lock-outline" if pin_is_set() else "lock-open-variant-outline"))
         self.pin.setText(self.tr("PIN is set…") if pin_is_set() else self.tr("Set a PIN…"))
-        signature = (time_words(saved.created), saved.who) if saved else ()
+        signature = (local_text(saved.created), saved.who) if saved else ()
         revision = self.tr("Revision {0}").format(saved.revision) if saved else ""
         self._revision.set_text(" · ".join(filter(None, (revision, *signature))))
         line = self.tr("{0}, revision {1} · threshold in force {2:.2f}")

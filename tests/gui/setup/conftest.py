@@ -75,6 +75,9 @@ class Engineer:
         """`opening` is a button's text."""
         self.user.in_dialog(lambda: self.user.click(opening), self.fill(*texts))
 
+    def confirm(self, opening, verb):
+        self.user.in_dialog(lambda: self.user.click(opening), lambda _: self.user.click(verb))
+
     def save(self, why):
         revision = self.draft.saved.revision
         self.user.in_dialog(lambda: self.user.press("Ctrl+S"), self.fill("Process engineering", why))

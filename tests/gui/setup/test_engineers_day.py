@@ -84,7 +84,7 @@ def test_the_engineers_day(engineer, user, product, stamped, shift, pen_on, tmp_
     ]
     assert pages.replay.board.inspection.calls
     assert user.clipped() == []
-    engineer.answer("Discard")
+    engineer.confirm("Discard", "Discard")
     assert draft.recipe.threshold == 1
 
     # Learning stops the false calls alone.
