@@ -1,7 +1,8 @@
 """Learns from the verified calls of every second board, and scores the others:  python benchmarks/learning.py DATA...
 
 Each DATA folder is one product: good boards in `teach/`, more boards in `test/`, and `truth.json`, which gives for each
-of those {"defects": [{"box": [x0, y0, x1, y1]}], "ignore": [box]}. The labels stand in for the operator.
+of those {"expect": "OK" or "NG", "defects": [{"box": [x0, y0, x1, y1]}], "ignore": [box]}. The labels stand in for the
+operator, who leaves a bad board unverified when it has no boxes.
 """
 
 import json
@@ -48,9 +49,10 @@ def measure(folder: Path, threshold: float) -> Counter[str]:
     with Log() as log:
         for path, board in zip(verified, pcb_inspector.inspect(verified, recipe=recipe), strict=True):
             assert board.record_id is not None
-            for number, call in enumerate(board.calls, 1):
+            for number, call in enumerate(board.calls if has_boxes(truth[path]) else (), 1):
                 verify_call(log, board.record_id, number, real=not is_false(call, truth[path]), who="labels")
         lesson = learn(recipe, log)
+    print(f"{folder.name}: {lesson.dulled_share:.1%} of the board is dulled")
     figures = Counter({"false calls learned from": lesson.false_calls, "other boards": len(others)})
     found_before = score(recipe, others, truth, figures, "before")
     found_after = score(revise(lesson.draft), others, truth, figures, "after")
@@ -67,7 +69,9 @@ def score(
         defects = defects_in(truth[path])
         found |= {(path, box) for box in defects if any(overlap(call.box, box) for call in board.calls)}
         figures[f"false calls {when}"] += sum(is_false(call, truth[path]) for call in board.calls)
-        figures[f"good boards rejected {when}"] += not defects and board.verdict is not Verdict.OK
+        good, passed = truth[path]["expect"] == "OK", board.verdict is Verdict.OK
+        figures[f"good boards rejected {when}"] += good and not passed
+        figures[f"bad boards passed {when}"] += passed and not good
     figures[f"defects found {when}"] = len(found)
     return found
 
@@ -76,8 +80,13 @@ def defects_in(labels: Labels) -> list[Box]:
     return [tuple(defect["box"]) for defect in labels.get("defects", ())]
 
 
+def has_boxes(labels: Labels) -> bool:
+    return labels["expect"] == "OK" or "defects" in labels
+
+
 def is_false(call: Call, labels: Labels) -> bool:
-    return not any(overlap(call.box, box) for box in (*defects_in(labels), *labels.get("ignore", ())))
+    marked = (*defects_in(labels), *labels.get("ignore", ()))
+    return has_boxes(labels) and not any(overlap(call.box, box) for box in marked)
 
 
 if __name__ == "__main__":

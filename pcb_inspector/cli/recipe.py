@@ -4,19 +4,21 @@ from argparse import Namespace
 
 from pcb_inspector.cli.pin import require_pin, typed
 from pcb_inspector.cli.progress import shown_progress
-from pcb_inspector.cli.terminal import counted, say
+from pcb_inspector.cli.terminal import counted, note, say
 from pcb_inspector.store.archive import export_recipe, import_recipe
 from pcb_inspector.store.history import Entry, history, roll_back
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.pin import PinError, set_pin
-from pcb_inspector.store.recipes import Recipe, list_recipes, load_recipe, revise
+from pcb_inspector.store.recipes import Recipe, list_recipes, load_recipe, recipes_folder, revise
 from pcb_inspector.store.search import local_text
 from pcb_inspector.teaching.learn import Lesson, learn
 from pcb_inspector.teaching.replay import Replay, replay
 
 
 def run_list(_: Namespace) -> int:
-    for folder in list_recipes():
+    if not (folders := list_recipes()):
+        note(f"There is no recipe in {recipes_folder()} yet.")
+    for folder in folders:
         say(f"{folder.name}  revision {_described(history(folder)[-1])}")
     return 0
 
@@ -87,6 +89,7 @@ def _lesson_lines(lesson: Lesson) -> list[str]:
         + f", and {lesson.skipped} that can no longer be judged" * bool(lesson.skipped),
         f"False calls: {lesson.false_calls}, of which {lesson.false_calls_left} would still be made",
         f"Confirmed defects: {lesson.defects}, of which {lesson.defects_found} are found; none is lost by learning",
+        f"Marks that only just reach the threshold would pass on {lesson.dulled_share:.1%} of the board",
     ]
 
 

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 
 from pcb_inspector.store.assets import ASSET_NAME, read_asset
@@ -58,15 +59,15 @@ def import_recipe(
     with explained(f"cannot import {file}"), tempfile.TemporaryDirectory() as temporary:
         unpacked = Path(temporary)
         name = _unpack(file, unpacked)
-        newest = _checked(unpacked)
+        assets = [path for path in unpacked.iterdir() if ASSET_NAME.fullmatch(path.name)]
+        newest = _checked(unpacked, assets)
         folder = check_target(named_recipe(name) if name_or_dir is None else name_or_dir)
         if not latest_revision(folder):
-            if folder.exists():
-                shutil.rmtree(folder)  # `check_target` found nothing in it but the remains of a failed save
-            with create_folder(folder) as draft:
-                _copy(sorted(unpacked.iterdir()), draft)
+            with nullcontext(folder) if folder.exists() else create_folder(folder) as target:
+                # The newest revision first: an interruption must not leave an older one in force.
+                _copy([*assets, *sorted(unpacked.glob("revision-*"), reverse=True)], target)
         elif update:
-            _copy(sorted(path for path in unpacked.iterdir() if ASSET_NAME.fullmatch(path.name)), folder)
+            _copy(assets, folder)
             reason = f"imported revision {latest_revision(unpacked)} from {file.name}"
             append_revision(folder, newest.signed(who, reason + (f": {why.strip()}" if why.strip() else "")))
         else:
@@ -117,13 +118,12 @@ def _check_members(members: list[zipfile.ZipInfo], packed_bytes: int) -> None:
         raise ValueError(f"it would unpack to {total / 2**20:.0f} MB, which is too large")
 
 
-def _checked(folder: Path) -> Revision:
+def _checked(folder: Path, assets: list[Path]) -> Revision:
     """The newest revision, once it has loaded. Any model could come into force by a roll back, so all are checked."""
     if not (number := latest_revision(folder)):
         raise ValueError("it holds no revision")
-    for path in folder.iterdir():
-        if ASSET_NAME.fullmatch(path.name):
-            read_asset(folder, path.name)
+    for path in assets:
+        read_asset(folder, path.name)
     newest = read_revision(folder, number)
     read_reference(folder, newest)
     for path in folder.glob("*.onnx"):
@@ -134,11 +134,10 @@ def _checked(folder: Path) -> Revision:
 def _check_model(path: Path) -> None:
     """A model must be plain layers with their weights inside. ONNX could also loop for ever, or read other files."""
     import onnx  # slow to load, and needed nowhere else outside training
-    from google.protobuf.message import DecodeError
 
     try:
         model = onnx.load_model_from_string(path.read_bytes())
-    except DecodeError as error:
+    except Exception as error:  # protobuf's own, which onnx does not export
         raise ValueError(f"{path.name} is not a model") from error
     graph = model.graph
     attributes = [attribute for node in graph.node for attribute in node.attribute]

@@ -149,6 +149,8 @@ def _check_layout(reference: Reference) -> None:
     coarse = [] if reference.coarse_tolerance is None else [reference.coarse_tolerance]
     if {exemplar.shape[:2] for exemplar in reference.exemplars} != {tolerance.shape for tolerance in coarse}:
         raise ValueError("its exemplars and their tolerance differ in size")
+    if any(each.shape not in [(height / side, width / side) for side in (CELL_PX, 2 * CELL_PX)] for each in coarse):
+        raise ValueError("its exemplars do not fit its golden image")
     # Either of these would let every board pass.
     if not reference.mask.any():
         raise ValueError("its mask covers no board")

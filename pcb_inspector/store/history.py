@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.recipes import Recipe, check_target, existing_recipe, explained, load_recipe
 from pcb_inspector.store.revisions import append_revision, differences, read_revision, revision_numbers
 
@@ -27,7 +28,7 @@ def history(name_or_dir: str | Path) -> list[Entry]:
         for number in revision_numbers(folder):
             try:
                 saved = read_revision(folder, number)
-            except ValueError as error:
+            except (ValueError, RecipeError) as error:
                 entries.append(Entry(number, datetime.now(UTC), "", str(error), (), None, damaged=True))
                 continue
             changes = differences(previous, saved) if previous else ()

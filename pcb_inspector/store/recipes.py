@@ -191,7 +191,7 @@ def save_taught(
             who, why.strip() or ("taught" if taught.report.fine_tuned else "taught without training")
         )
         number = append_revision(target, revision)
-    return _recipe(folder, number, revision, taught.reference)
+    return _recipe(folder, number, revision, replace(taught.reference, **_plain(revision)))
 
 
 def changed(recipe: Recipe, **changes: Unpack[Changes]) -> Recipe:

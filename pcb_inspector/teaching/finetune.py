@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import cv2
 import numpy as np
-import torch
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from pcb_inspector.autoencoder.fitting import fit, restoration_loss
+from pcb_inspector.autoencoder.fitting import fit, restoration_loss, torch_device
 from pcb_inspector.autoencoder.networks import CompactAutoencoder
 from pcb_inspector.autoencoder.runtime import Device, shipped_model
 from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
@@ -40,7 +39,7 @@ def fine_tune(
             restoration_loss,
             steps=STEPS,
             learning_rate=3e-4,
-            device="cuda" if device != "cpu" and torch.cuda.is_available() else "cpu",
+            device=torch_device(device),
             on_step=lambda step, _: on_share(step / STEPS),
         )
     return to_onnx(network)

@@ -8,8 +8,9 @@ import numpy as np
 
 from pcb_inspector.autoencoder.runtime import Device, open_inspector, open_restorer, shipped_model
 from pcb_inspector.errors import TeachError
+from pcb_inspector.inspection.areas import board_mask_of, cell_weights
 from pcb_inspector.inspection.geometry import grown, overlap
-from pcb_inspector.inspection.values import Box, Call, Inspection
+from pcb_inspector.inspection.values import CELL_PX, Box, Call, Inspection
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe, changed
 from pcb_inspector.store.records import Record
@@ -32,6 +33,16 @@ class Lesson:
     defects: int  # confirmed or marked by a person
     defects_found: int  # by the draft: all that the recipe finds without anything learned
     skipped: int  # verified boards whose pixels are gone, or that the recipe cannot judge now
+
+    @property
+    def dulled_share(self) -> float:
+        """Of the board: where the draft passes a mark that only just reaches the threshold."""
+        reference = self.draft.reference
+        if reference.learned is None:
+            return 0.0
+        weights = cell_weights(reference.areas, reference.golden.shape)
+        dulled = reference.learned.ceiling * (1 if weights is None else weights) >= self.draft.threshold
+        return float(dulled[board_mask_of(reference)[::CELL_PX, ::CELL_PX] > 0].mean())
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,6 @@ _VARIANT_MARGIN_CELLS = 2
 # and a place that fails on several boards not over the weakest of clear defects.
 _HIGHEST_ONCE = DEFAULT_THRESHOLD
 _HIGHEST_RECURRING = 1.5
-_LARGEST_FEATURE = 0.1  # of the board; what covers more is its plain ground, which a ceiling must not spread over
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,18 +101,14 @@ class Lessons:
         return Learned(ceiling, tuple(self._variants)) if self._variants or ceiling.any() else None
 
     def _over_features(self) -> Floats:
-        """Where one feature gave faint false calls on two boards, every place with that feature gets their ceiling."""
-        ceiling, features = np.zeros_like(self._ceiling), Features(self._reference.golden)
-        board = board_mask_of(self._reference)[::CELL_PX, ::CELL_PX] > 0
-        faint = [mark for mark in self._marks if mark.peak < _HIGHEST_ONCE]
-        for mark in faint:
-            if ceiling[mark.peak_cell] >= min(mark.peak * _HEADROOM, _HIGHEST_ONCE):
-                continue
-            alike = features.like(mark.peak_cell)
-            others = [other.peak for other in faint if other.board != mark.board and alike[other.peak_cell]]
-            if others and np.count_nonzero(alike & board) <= _LARGEST_FEATURE * np.count_nonzero(board):
-                allowed = [allowed for cells, allowed in self._defects if alike[cells].any()]
-                level = min(min(mark.peak, max(others)) * _HEADROOM, _HIGHEST_ONCE, *allowed)
+        """Faint false calls follow a feature more than a place, so every place with that feature gets their ceiling."""
+        ceiling = np.zeros_like(self._ceiling)
+        features = Features(self._reference.golden, board_mask_of(self._reference))
+        for mark in self._marks:
+            level = min(mark.peak * _HEADROOM, _HIGHEST_ONCE)
+            if mark.peak < _HIGHEST_ONCE and (alike := features.like(mark.peak_cell)) is not None:
+                alike &= self._weights <= self._weights[mark.peak_cell]  # an area was made more sensitive on purpose
+                level = min([level, *(allowed for cells, allowed in self._defects if alike[cells].any())])
                 np.maximum(ceiling, level, out=ceiling, where=alike)
         return ceiling
 

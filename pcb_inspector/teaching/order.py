@@ -11,10 +11,10 @@ from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.align import Aligner
 from pcb_inspector.inspection.areas import board_mask_of
 from pcb_inspector.inspection.checks import check_size
-from pcb_inspector.inspection.pose import Pose, scale_of
+from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.values import CameraSettings, Frame, Reference
 from pcb_inspector.store.errors import RecipeError
-from pcb_inspector.store.recipe_limits import LARGEST_MIN_SIZE_PX, check_camera
+from pcb_inspector.store.recipe_limits import check_camera
 from pcb_inspector.store.recipes import Recipe, check_target, load_recipe, save_taught
 from pcb_inspector.store.revisions import check_scale, latest_revision
 from pcb_inspector.teaching.markup import NO_MARKUP, Markup
@@ -22,12 +22,10 @@ from pcb_inspector.teaching.report import Progress
 from pcb_inspector.teaching.stack import ELECTORS
 from pcb_inspector.teaching.teach import teach
 
-_SAME_MAGNIFICATION = 0.02  # boards lie a little higher or lower; beyond this the camera has moved
-
 
 @dataclass(frozen=True)
 class Order:
-    """What to teach. A markup, scale or camera of None is taken over from the recipe that is there."""
+    """What to teach. A markup or camera of None is taken over from the recipe that is there."""
 
     recipe: str | Path
     quick: bool = False
@@ -68,25 +66,21 @@ def _carried_over(order: Order, folder: Path, frames: Sequence[Frame]) -> tuple[
     try:
         old = load_recipe(folder)
     except RecipeError:
-        return order, ["the last revision is damaged, so any outline, areas, minimum size or scale must be set again"]
+        return order, ["the last revision is damaged, so any outline, areas or minimum size must be set again"]
     lost = ["what was learned from verified calls is not kept: learn from them again"] if old.reference.learned else []
+    if old.mm_per_px and not order.mm_per_px:
+        lost.append(f"the scale of {old.mm_per_px:g} mm per pixel is not kept: set it again if it still holds")
     markup = Markup(old.reference.outline, old.reference.areas, old.reference.min_size_px)
-    wants_markup, wants_scale = order.markup is None and markup != NO_MARKUP, old.mm_per_px and not order.mm_per_px
-    if not wants_markup and not wants_scale:
+    if order.markup is not None or markup == NO_MARKUP:
         return order, lost
 
     found = _first_recognised(old.reference, frames)
     if found is None:
-        what = ["outline, areas and minimum size"] * wants_markup + ["scale"] * bool(wants_scale)
-        why = f"these boards do not match revision {old.revision} in layout or magnification"
-        return order, [*lost, *(f"{why}, so set its {each} again" for each in what)]
+        cause = f"these boards do not match revision {old.revision} in layout or magnification"
+        return order, [f"{cause}, so set its outline, areas and minimum size again", *lost]
     source, pose = found
-    magnification = scale if abs((scale := scale_of(pose.homography)) - 1) > _SAME_MAGNIFICATION else 1
-    if wants_markup:
-        placed = markup.moved(lambda points: pose.to_frame(points - 0.5) + 0.5)  # the pose maps pixel centres
-        size = min(markup.min_size_px * magnification, LARGEST_MIN_SIZE_PX)
-        order = replace(order, markup=replace(placed, min_size_px=size, drawn_on=source))
-    return replace(order, mm_per_px=order.mm_per_px or (old.mm_per_px and old.mm_per_px / magnification)), lost
+    placed = markup.moved(lambda points: pose.to_frame(points - 0.5) + 0.5)  # the pose maps pixel centres
+    return replace(order, markup=replace(placed, drawn_on=source)), lost
 
 
 def _first_recognised(reference: Reference, frames: Sequence[Frame]) -> tuple[str, Pose] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pcb_inspector.inspection.values import Frame
+from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.evidence import read_frame
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe
@@ -22,5 +23,9 @@ def with_frames(
     """Those that still have their pixels, one at a time. Progress runs from the first share to the second."""
     for done, record in enumerate(records):
         progress(stage, shares[0] + (shares[1] - shares[0]) * done / len(records))
-        if record.has_evidence and (frame := read_frame(log, record)):
+        try:
+            frame = read_frame(log, record)
+        except RecordError:
+            continue  # one damaged file must not bar all the other boards
+        if frame:
             yield record, frame

@@ -73,12 +73,10 @@ def test_the_coarse_view_honours_an_ignored_area_and_a_learned_variant(bench):
     lessons = Lessons(bench.reference, open_restorer(bench.reference.model))
     lessons.excuse(blob.calls, blob.pictures, 1, "board", [])
     area = Area(polygon_of(corners(grown(blob.calls[0].golden_box, 8))))
-    for change in ({"areas": (area,)}, {"learned": lessons.learned()}):
+    for seed, change in ((98, {"areas": (area,)}), (99, {"learned": lessons.learned()})):
         inspector = open_inspector(replace(bench.reference, **change))
-        verdicts = [
-            inspector.inspect(Frame("x", module(98, blob=True, lamp=lamp)), 1).verdict for lamp in (True, False)
-        ]
-        assert verdicts == [Verdict.OK, Verdict.NG]
+        boards = [Frame("x", module(seed, blob=True, lamp=lamp)) for lamp in (True, False)]
+        assert [inspector.inspect(board, 1).verdict for board in boards] == [Verdict.OK, Verdict.NG]
 
 
 def test_a_module_that_lacks_a_part_is_left_out_of_the_teaching():

@@ -10,6 +10,7 @@ import pcb_inspector
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.inspection.geometry import moved_box, overlap
 from pcb_inspector.inspection.values import Frame, Kind, Verdict
+from pcb_inspector.store.evidence import evidence_path
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import changed, load_recipe, revise
 from pcb_inspector.store.search import RecordFilter, search
@@ -123,9 +124,10 @@ def test_faint_false_calls_raise_a_ceiling_that_a_real_defect_there_exceeds(line
     faint = [line.drawn_on(sample, speck(155, 118, 3, FAINT))[0] for sample in line.good[:3]]
     scores = [board.score for board in verify(log, recipe, faint[:2])]
     assert 0.3 <= min(scores) <= max(scores) < 1
-    draft = learn(recipe, log).draft
+    lesson = learn(recipe, log)
+    draft = lesson.draft
     assert (draft.reference.learned.variants, judged(recipe, faint[2:])[0], judged(draft, faint[2:])[0]) == ((), 1, 0)
-    assert np.mean(draft.reference.learned.ceiling > 0) < 0.12
+    assert 0 < lesson.dulled_share < 0.12
     bold = Frame("x", line.drawn_on(line.good[2], speck(155, 118, 4, 1))[0].pixels)
     before, after = (open_inspector(each.reference).inspect(bold, 1).calls for each in (recipe, draft))
     assert before == after != ()
@@ -155,6 +157,13 @@ def test_nothing_is_learned_from_unverified_boards(line, recipe, log):
     list(pcb_inspector.inspect([line.stamped(line.good[0]).pixels], recipe=recipe))
     lesson = learn(recipe, log)
     assert (lesson.boards, lesson.changes_anything) == (0, False)
+
+
+def test_a_board_whose_evidence_is_damaged_is_counted_and_passed_over(line, recipe, log):
+    first, _ = verify(log, recipe, line.bad[:2])
+    evidence_path(log, first.record_id).write_bytes(b"damaged")
+    for outcome in (learn(recipe, log), replay(recipe, log)):
+        assert (outcome.boards, outcome.skipped) == (1, 1)
 
 
 def test_a_replay_lists_each_flip_with_escapes_first_and_records_nothing(line, recipe, log):

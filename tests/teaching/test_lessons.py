@@ -1,11 +1,13 @@
 """How far a ceiling rises and spreads, on made-up defect maps over a row of like pads."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from pcb_inspector.inspection.defect_map import Restoration
-from pcb_inspector.inspection.values import CELL_PX, Call, Kind, Pictures, Reference
+from pcb_inspector.inspection.values import CELL_PX, Area, Call, Kind, Pictures, Reference
 from pcb_inspector.teaching.lessons import Lessons
 
 RIMS = [(22, column) for column in (25, 75, 125, 175)]  # cells
@@ -21,9 +23,9 @@ def call_at(cell, score):
     return Call(box, box, float(np.float32(score)), Kind.OTHER, 4, 4, 16)
 
 
-def ceiling_after(false_calls, defects=()):
+def ceiling_after(false_calls, defects=(), reference=REFERENCE):
     """Each false call is a board, a cell and a score."""
-    lessons = Lessons(REFERENCE, lambda board, _: Restoration(board, np.zeros((1, 1))))
+    lessons = Lessons(reference, lambda board, _: Restoration(board, np.zeros((1, 1))))
     for board, cell, score in false_calls:
         scores = np.zeros_like(REFERENCE.tolerance)
         scores[cell] = score
@@ -35,16 +37,16 @@ def ceiling_after(false_calls, defects=()):
     return learned.ceiling if learned else np.zeros_like(REFERENCE.tolerance)
 
 
-def test_false_calls_on_like_pads_of_two_boards_excuse_every_such_pad_and_nothing_else():
-    ceiling = ceiling_after([("a", RIMS[0], 0.4), ("b", RIMS[1], 0.7)])
-    assert (ceiling[RIMS[1]], ceiling[RIMS[3]]) == pytest.approx((0.91, 0.52))
+def test_a_faint_false_call_on_one_pad_excuses_every_such_pad_and_nothing_else():
+    ceiling = ceiling_after([("a", RIMS[0], 0.4)])
+    assert [ceiling[cell] for cell in RIMS] == pytest.approx([0.52] * 4)
     assert not ceiling[40:].any()
 
 
-@pytest.mark.parametrize(("boards", "cells"), [("aa", RIMS), ("ab", GROUND)])
-def test_a_ceiling_spreads_neither_from_one_board_nor_over_plain_ground(boards, cells):
-    ceiling = ceiling_after([(boards[0], cells[0], 0.4), (boards[1], cells[1], 0.4)])
-    assert [ceiling[cell] > 0 for cell in cells[:3]] == [True, True, False]
+def test_a_ceiling_spreads_neither_over_plain_ground_nor_into_a_more_sensitive_area():
+    keen = replace(REFERENCE, areas=(Area(((600, 0), (800, 0), (800, 400), (600, 400)), 2),))
+    ceiling = ceiling_after([("a", GROUND[0], 0.4), ("a", RIMS[0], 0.4)], reference=keen)
+    assert [ceiling[cell] > 0 for cell in (*GROUND[:2], *RIMS[2:])] == [True, False, True, False]
 
 
 def test_a_faint_confirmed_defect_holds_the_ceiling_down_on_every_like_pad():

@@ -70,14 +70,13 @@ def test_an_area_stays_where_it_was_drawn(marked, samples):
     )
 
 
-def test_teaching_anew_keeps_areas_size_scale_and_camera_though_the_boards_lie_otherwise(
-    marked, samples, frames, tmp_path
-):
+def test_teaching_anew_keeps_areas_size_and_camera_though_the_boards_lie_otherwise(marked, samples, frames, tmp_path):
     folder = shutil.copytree(marked.folder, tmp_path / "copy")
     revise(load_recipe(folder), threshold=2)
     turned = [np.ascontiguousarray(sample.pixels[::-1, ::-1]) for sample in samples[3:6]]
     anew = teach_recipe([Frame("broken", None, "unreadable"), *frames(turned)], Order(folder, quick=True))
-    assert (anew.revision, anew.threshold, anew.mm_per_px, anew.camera) == (3, 1, 0.05, CAMERA)
+    assert (anew.revision, anew.threshold, anew.mm_per_px, anew.camera) == (3, 1, None, CAMERA)
+    assert "scale of 0.05 mm per pixel is not kept" in anew.report.warnings[0]
     assert (anew.reference.min_size_px, anew.reference.areas[0].name) == (2, "label")
     assert in_frame(anew.reference.areas[0], anew.reference, samples[2].pixels) == pytest.approx(
         grown(LABEL, 20), abs=3
@@ -89,7 +88,6 @@ def test_teaching_another_layout_says_what_must_be_set_again(marked, frames, tmp
     anew = teach_recipe(frames(sample_boards(5, good=1, bad=0, size=(256, 192))), Order(folder, quick=True))
     assert (anew.reference.areas, anew.mm_per_px, anew.camera) == ((), None, CAMERA)
     assert "areas and minimum size again" in anew.report.warnings[0]
-    assert "scale again" in anew.report.warnings[1]
 
 
 def test_an_outline_drawn_on_the_first_look_limits_what_is_taught_and_inspected(samples, frames):
