@@ -75,7 +75,7 @@ QLineEdit, QAbstractSpinBox, QComboBox {{ min-height: 28px; padding: 0 6px; }}
 QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus, QPlainTextEdit:focus {{ border-color: {DATA}; }}
 QLineEdit:disabled, QAbstractSpinBox:disabled, QComboBox:disabled {{ background: {WINDOW}; border-color: {CONTROL}; }}
 QTextEdit[role="sheet"] {{ background: transparent; border: none; }}
-QLineEdit[role="fact"]:disabled {{ background: transparent; color: {TEXT}; font-weight: bold; }}
+QLineEdit[role="fact"]:disabled, QComboBox[role="fact"]:disabled {{ background: transparent; color: {TEXT}; }}
 QComboBox {{ combobox-popup: 0; }}
 QComboBox::drop-down, QDateTimeEdit::drop-down {{ border: none; width: 22px; }}
 QComboBox QAbstractItemView {{ border: 1px solid {LINE}; selection-background-color: {CHOSEN}; }}

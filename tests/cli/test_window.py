@@ -13,6 +13,6 @@ import pytest
 )
 def test_the_window_is_opened_as_asked(run, monkeypatch, arguments, opened_with):
     monkeypatch.setattr(
-        "pcb_inspector.gui.app.main", lambda recipe, folder, demo, device: (recipe, folder, demo, device)
+        "pcb_inspector.cli.window.open_window", lambda recipe, folder, demo, device: (recipe, folder, demo, device)
     )
     assert run(*arguments).status == opened_with

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from pcb_inspector.gui.widgets.layers import box_rect
 from pcb_inspector.inspection.values import Kind, Verdict
@@ -109,7 +109,7 @@ def test_a_day_at_the_station(user, recipe, lot):
     assert (desk.counts.yield_share.text(), desk.counts.yield_counts.text()) == ("25.0 %", "1 of 4")
 
     # The lot does not end unnoticed with a board unverified.
-    user.in_dialog(lambda: user.press("Ctrl+E"), lambda box: box.button(QMessageBox.StandardButton.No).click())
+    user.in_dialog(lambda: user.press("Ctrl+E"), lambda _: user.click("Cancel"))
     user.press("V")
     user.wait(lambda: desk.viewer.pictures)
     user.answer(*"R" * len(desk.run.shown.inspection.calls))

@@ -4,6 +4,7 @@ import shutil
 import socket
 
 from pymodbus.client import ModbusTcpClient
+from PySide6.QtWidgets import QToolButton
 
 from pcb_inspector.gui import theme
 from pcb_inspector.inspection.values import CameraSettings
@@ -70,6 +71,14 @@ def test_the_emulator_runs_a_lot_through_the_window(user, recipe, lot, emulator)
     assert (user.counts(), user.desk.status.running) == ({"OK": 3, "NG": 1, "ERROR": 1}, False)
     user.scan("L-1")
     user.wait(lambda: user.desk.status.camera)
+    user.in_dialog(lambda: user.press("Ctrl+Q"), lambda _: user.scan("YQ-4"))  # none of its keys may mean yes
+    assert user.window.isVisible()
+
+    # The next morning, the same camera and recipe wait for a name and a lot.
+    user.in_dialog(lambda: user.press("Ctrl+E"), lambda _: user.click("End the lot"))
+    user.restart()
+    user.wait(lambda: user.desk.status.ready and user.desk.card.operator.hasFocus())
+    assert (user.desk.status.origin.place, user.desk.status.lot) == (emulator.id, None)
 
 
 def test_camera_settings_come_from_the_recipe_and_change_only_when_saved(user, recipe, product, emulator):
@@ -94,7 +103,7 @@ def test_camera_settings_come_from_the_recipe_and_change_only_when_saved(user, r
     assert (load_recipe(recipe).revision, load_recipe(recipe).who) == (3, "Shift A")
 
 
-def test_a_missing_camera_is_named_and_replay_is_only_offered(user, recipe, lot, emulator):
+def test_a_missing_camera_is_named_and_replay_is_only_offered(user, recipe, emulator):
     emulator.plugged_in = False
     user.use_camera(recipe, emulator.id)
     user.press("F5")
@@ -103,11 +112,11 @@ def test_a_missing_camera_is_named_and_replay_is_only_offered(user, recipe, lot,
     user.wait(user.desk.fault.isVisible)
     assert "0815-0000" in user.desk.fault.text()
     assert (user.desk.status.running, user.desk.controls.badge.text()) == (False, "PRODUCTION")
-    offered = [button.text() for button in user.desk.viewer.message.findChildren(type(user.desk._live_button))]
-    assert "Replay a folder" in offered
+    buttons = user.desk.viewer.message.findChildren(QToolButton)
+    assert "Replay a folder" in [button.text() for button in buttons if button.isVisible()]
 
 
-def test_a_watched_folder_takes_each_file_once_and_a_new_revision_reaches_it(user, recipe, lot, tmp_path):
+def test_a_watched_folder_takes_each_file_once_and_a_new_revision_reaches_it(user, recipe, lot):
     boards, watched = sorted(lot("OK", "NG").iterdir()), lot(name="watched")
     user.choose("Ctrl+Shift+O", recipe)
     user.choose("Ctrl+Shift+W", watched)

@@ -62,9 +62,9 @@ class BoardPane(QWidget):
         if self._board is None:
             return
         calls = (self.preview() or self._board.inspection).calls
-        self._run.pin(self._board)
         self._zoomed_to_call = True
         self._verifier.choose(row if row < len(calls) else None)
+        self._run.pin(self._board)
         if row >= len(calls):
             self.viewer.view.zoom_to(self._run.records[self._board].missed[row - len(calls)].golden_box)
 

@@ -102,6 +102,6 @@ class LotCard(QWidget):
 
     def _end(self) -> None:
         question = self.tr("NG boards of this lot that nobody has verified: {0}. End it all the same?")
-        if not self._run.to_verify or confirmed(self, question.format(self._run.to_verify)):
+        if not self._run.to_verify or confirmed(self, question.format(self._run.to_verify), self.end.text()):
             self._worker.end_lot()
             self.say("")

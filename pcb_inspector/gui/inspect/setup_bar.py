@@ -20,6 +20,7 @@ class SetupBar(QWidget):
         self._worker = worker
         self._status = Status()
         self.recipes = RecipeBox()
+        self.recipes.setProperty("role", "fact")
         self.origin = ShortenedLabel(role="field")
         self.list_recipes = action(self, self.tr("Choose a recipe"), "Ctrl+L", self.recipes.showPopup)
         self.open_recipe = action(self, self.tr("Open a recipe's folder…"), "Ctrl+Shift+O", self._ask_recipe, "folder")
@@ -40,7 +41,7 @@ class SetupBar(QWidget):
     def show_status(self, status: Status) -> None:
         self._status = status
         self.recipes.show_recipe(status.recipe.folder if status.recipe else None)
-        self.origin.set_text(self._origin_words(status.origin), as_text(status.origin.place if status.origin else ""))
+        self._show_origin(status.origin)
         # A slip of the mouse must not end a real run.
         free = status.way is Way.DEMO or not status.running
         for choice in (self.recipes, self.list_recipes, self.open_recipe, self.camera, self.watch, self.replay):
@@ -48,21 +49,20 @@ class SetupBar(QWidget):
         self.settings.setEnabled(not status.running)
         self.demo.setEnabled(free and not status.lot)
 
-    def _origin_words(self, origin: Origin | None) -> str:
+    def _show_origin(self, origin: Origin | None) -> None:
         if origin is None:
-            return self.tr("No camera or folder chosen")
-        name = origin.place if origin.way is Way.CAMERA else Path(origin.place).name or origin.place
-        triggers = {
-            Trigger.SOFTWARE: self.tr("key, scanner or PLC"),
-            Trigger.AUTO: self.tr("automatic"),
-            Trigger.HARDWARE: origin.line,
-        }
-        return {
-            Way.CAMERA: self.tr("Camera {0} · {1}"),
-            Way.WATCH: self.tr("Watched folder · {0}"),
-            Way.REPLAY: self.tr("Replay · {0}"),
-            Way.DEMO: self.tr("Demo boards"),
-        }[origin.way].format(as_text(name), triggers[origin.trigger])
+            self.origin.set_text(self.tr("No camera or folder chosen"))
+        elif origin.way is Way.CAMERA:
+            trigger = {
+                Trigger.SOFTWARE: self.tr("Triggered by key, pedal, scanner or PLC"),
+                Trigger.AUTO: self.tr("Triggered once a board has arrived and is still"),
+                Trigger.HARDWARE: self.tr("Triggered by {0}").format(origin.line),
+            }[origin.trigger]
+            self.origin.set_text(self.tr("Camera · {0}").format(origin.place), f"{origin.place}\n{trigger}")
+        else:
+            words = {Way.WATCH: self.tr("Watched folder · {0}"), Way.REPLAY: self.tr("Replay · {0}")}
+            name = as_text(Path(origin.place).name or origin.place)
+            self.origin.set_text(words.get(origin.way, self.tr("Demo boards")).format(name), as_text(origin.place))
 
     def _ask_recipe(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, self.tr("Open a recipe's folder")):

@@ -20,7 +20,7 @@ from pcb_inspector.gui.widgets.job import explained
 from pcb_inspector.inspection.values import Inspection
 from pcb_inspector.station import Station
 from pcb_inspector.store.log import Log
-from pcb_inspector.store.lots import close_lot, open_lot, unfinished_lot, unverified_boards
+from pcb_inspector.store.lots import close_lot, latest_lot, open_lot, unfinished_lot, unverified_boards
 from pcb_inspector.store.recipes import Changes, Recipe, load_recipe, resolve_recipe, revise
 from pcb_inspector.store.search import RecordFilter, search
 from pcb_inspector.store.settings import load_settings
@@ -120,7 +120,7 @@ class Worker(QThread):
 
     def _resume(self, recipe: str | Path | None) -> None:
         with Log() as log:
-            lot, last = unfinished_lot(log), unfinished_lot(log)
+            lot, last = unfinished_lot(log), latest_lot(log)
             newest = search(log, RecordFilter(lot=lot.name), limit=1) if lot else []
         if last and recipe and resolve_recipe(recipe) != last.recipe_folder:
             lot = None

@@ -85,7 +85,8 @@ class InspectWorkspace(QWidget):
 
     def may_close(self) -> bool:
         """Asks first if that would stop the line."""
-        return not self.status.production or confirmed(self, self.tr("Production is running. Stop it and quit?"))
+        question = self.tr("Production is running. Stop it and quit?")
+        return not self.status.production or confirmed(self, question, self.tr("Quit"))
 
     def finish(self) -> None:
         self.camera.live.finish()
@@ -161,6 +162,8 @@ class InspectWorkspace(QWidget):
         if status.opening or (before.lot and not status.lot):
             self.alarm.reset()
         self.alarm.set_limits(status.settings.alarms)
+        if status.running and not before.running and self.isVisible():
+            self.setFocus()  # before the fields are disabled, which would pass it on to the next of them
         for part in (self.setup, self.card, self.controls, self.counts, self.camera, self.lights):
             part.show_status(status)
         self._live_button.setVisible(status.way is Way.CAMERA)
@@ -210,6 +213,7 @@ class InspectWorkspace(QWidget):
     def _apply_threshold(self, threshold: float) -> None:
         if unlocked(self):
             self.worker.revise(self.card.who() or None, threshold=threshold)
+        self.setFocus()  # or the number would swallow the next scan
 
     def _save_camera(self, settings: CameraSettings) -> None:
         self.worker.revise(self.card.who() or None, camera=settings)

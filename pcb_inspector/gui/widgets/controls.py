@@ -98,11 +98,15 @@ def button(command: QAction, role: str = "", *, icon_only: bool = False, wide: b
     return result
 
 
-def confirmed(parent: QWidget, question: str) -> bool:
-    """Enter, such as a scanner's, means no."""
-    answers = QMessageBox.StandardButton
-    title = parent.window().windowTitle()
-    return QMessageBox.question(parent, title, question, answers.Yes | answers.No, answers.No) == answers.Yes
+def confirmed(parent: QWidget, question: str, verb: str) -> bool:
+    """No stray scan can say yes: Enter cancels, and the button has no letter, as a standard one would."""
+    box = QMessageBox(QMessageBox.Icon.Question, verb, question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    yes = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is yes
 
 
 def panel(layout: QLayout) -> QFrame:

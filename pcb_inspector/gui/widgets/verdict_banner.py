@@ -58,6 +58,7 @@ class VerdictBanner(QFrame):
         )
         self.word.setText(verdict.value if verdict else self.tr("No verdict"))
         self.word.setStyleSheet(f"font-size: {_WORD_PX[verdict] if verdict else 28}px; font-weight: bold;")
-        self._symbol.setVisible(verdict is not None)
+        for part in (self._symbol, self.subject, self.detail):
+            part.setVisible(verdict is not None)
         if verdict:
             self._symbol.setPixmap(theme.verdict_icon(verdict, ink).pixmap(_SYMBOL_PX, _SYMBOL_PX))
