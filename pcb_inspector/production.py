@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 __all__ = ["LineState", "Link", "Production"]
 
+_WHICH_BOARD = "the PLC's earlier request got no picture in time, so this one may show the earlier board"
+
 
 @dataclass(frozen=True)
 class LineState:
@@ -30,6 +32,7 @@ class LineState:
     plc: Link | None = None  # None when it is switched off
     mes: Link | None = None
     waiting: int = 0  # records that the MES has yet to get
+    warning: str | None = None  # the camera's
 
 
 class Production:
@@ -43,7 +46,8 @@ class Production:
         self._plc: PlcServer | None = None
         self._mes: MesSender | None = None
         self._scanned: dict[int, str] = {}  # by the number of the frame
-        self._frames_taken = 0
+        self._asked_frame = 0  # the last that the PLC's own pulse was to take
+        self._doubtful_frames: set[int] = set()
         self._stopped = threading.Event()
         self._open = ExitStack()
 
@@ -79,9 +83,9 @@ class Production:
         """Yields each board once it is in the log and the PLC has its verdict. Waits for boards until `stop`."""
         with closing(self._source.frames()) as frames:
             for number, taken in enumerate(frames, start=1):
-                self._frames_taken = number
                 scanned = self._scanned.pop(number, None)
-                frame = self._prepare_for(replace(taken, serial=taken.serial or scanned))
+                fault = taken.fault or (_WHICH_BOARD if number in self._doubtful_frames else None)
+                frame = self._prepare_for(replace(taken, serial=taken.serial or scanned, fault=fault))
                 inspection = self._station.inspect(frame)
                 self._handshake.answer(number, inspection)
                 self._count_outbox()
@@ -96,8 +100,12 @@ class Production:
 
     def scan(self, serial: str) -> None:
         """Names the board of the next picture, however that is triggered. A later scan corrects an earlier one."""
-        if serial := serial.strip():
-            self._scanned[self._next_frame_number()] = serial
+        if not (serial := serial.strip()):
+            return
+        if isinstance(self._source, CameraSource):
+            self._scanned[self._source.state.triggers + 1] = serial
+        else:
+            self._source.scan(serial)
 
     def use(self, recipe: Recipe) -> None:
         """Judges by this from the next board on."""
@@ -113,27 +121,32 @@ class Production:
     def state(self) -> LineState:
         if isinstance(self._source, CameraSource):
             camera = self._source.state
-            source = Link(camera.connected, camera.fault)
+            source, warning = Link(camera.connected, camera.fault), camera.warning
         else:
-            source = Link(not self._source.fault, self._source.fault)
-        plc, mes = self._plc, self._mes
-        return LineState(source, plc.link if plc else None, mes.link if mes else None, mes.waiting if mes else 0)
+            source, warning = Link(not self._source.fault, self._source.fault), None
+        plc = self._plc.link if self._plc else None
+        mes, waiting = (self._mes.link, self._mes.waiting) if self._mes else (None, 0)
+        return LineState(source, plc, mes, waiting, warning)
 
     def _prepare_for(self, frame: Frame) -> Frame:
         """Identifies the board, and gives the station the recipe for it."""
         settings = self._station.code_settings(self._recipe)
         codes = codes_in(frame.pixels, settings)
         texts = [*filter(None, [frame.serial]), *(code.text for code in codes)]
-        frame = with_codes(frame, codes, settings)
-        if settings.serial_required and not frame.serial:
-            frame = replace(frame, fault=frame.fault or "the board has no serial number: none was scanned or read")
         try:
             recipe = self._selected(recipe_for(texts, settings))
         except RecipeError as error:
-            return replace(frame, fault=frame.fault or f"the recipe that the board's code selects is unusable: {error}")
+            recipe = self._recipe
+            unusable = f"the recipe that the board's code selects is unusable: {error}"
+            frame = replace(frame, fault=frame.fault or unusable)
         if recipe is not self._station.recipe:
             self._station.use(recipe)
             self._set_camera_for(recipe)
+        if not settings.enabled:  # a scan may have selected a recipe that was taught with codes
+            codes = codes_in(frame.pixels, self._station.code_settings(recipe))
+        frame = with_codes(frame, codes, settings)
+        if settings.serial_required and not frame.serial:
+            return replace(frame, fault=frame.fault or "the board has no serial number: none was scanned or read")
         return frame
 
     def _selected(self, name: str | None) -> Standard:
@@ -151,14 +164,15 @@ class Production:
         if self._mes:
             self._mes.recount(self._station.log)
 
-    def _next_frame_number(self) -> int:
-        return (self._camera.state.triggers if self._camera else self._frames_taken) + 1
-
     def _is_ready(self) -> bool:
         return self.state.source.up and not self._stopped.is_set()
 
     def _picture_for_plc(self) -> int | None:
         assert self._camera is not None
-        if self._camera.triggered_by is not Trigger.HARDWARE:
-            return self._camera.trigger()
-        return self._next_frame_number() if self._is_ready() else None  # the PLC's pulse follows
+        if self._camera.triggered_by is not Trigger.HARDWARE or not self._is_ready():
+            return self._camera.trigger()  # without its camera, that is a missed trigger with a record of its own
+        number = self._camera.state.triggers + 1  # the PLC's pulse follows
+        if number == self._asked_frame:
+            self._doubtful_frames.add(number)
+        self._asked_frame = number
+        return number

@@ -33,13 +33,14 @@ def live_boards(station: Station, options: Namespace) -> Generator[tuple[Frame, 
         try:
             note(f"Inspecting from {options.camera or options.watch}. Ctrl-C stops.")
             _in_background(lambda: _report_faults(production, ended))
-            if (serials := _triggers(production, options, ended)) is not None:
-                _in_background(lambda: _trigger_each(production, islice(serials, options.count), answered))
+            if (serials := _triggers(production, options, ended, answered)) is not None:
+                _in_background(lambda: _trigger_each(production, serials))
             elif options.scanner:
                 _in_background(lambda: _scan(production))
             with closing(production.run()) as boards:
-                for frame, inspection in islice(boards, options.count):
-                    answered.release()
+                for number, (frame, inspection) in enumerate(islice(boards, options.count), start=1):
+                    if number != options.count:
+                        answered.release()
                     yield frame, inspection
                     for alarm in alarms.observe(inspection):
                         note(f"Alarm: {_describe(alarm)}")
@@ -58,29 +59,32 @@ def _source(station: Station, options: Namespace) -> CameraSource | WatchedFolde
     return CameraSource(options.camera, trigger, producers=producers_of(options), line=options.line)
 
 
-def _triggers(production: Production, options: Namespace, ended: threading.Event) -> Iterator[str] | None:
+def _triggers(
+    production: Production, options: Namespace, ended: threading.Event, answered: threading.Semaphore
+) -> Iterator[str] | None:
     """An item for each picture to take: the board's serial number, or nothing. None when someone else triggers."""
     if options.trigger == "key":
         return _typed_lines()
     if options.watch or options.trigger not in (None, "software") or production.state.plc:
         return None
-    return _typed_lines() if options.scanner else _whenever_connected(production, ended)
+    return _typed_lines() if options.scanner else _after_each_verdict(production, ended, answered)
 
 
-def _whenever_connected(production: Production, ended: threading.Event) -> Iterator[str]:
+def _after_each_verdict(production: Production, ended: threading.Event, answered: threading.Semaphore) -> Iterator[str]:
     """Triggering an absent camera would fill the log with errors as fast as the disk takes them."""
     while not ended.is_set():
         if production.state.source.up:
             yield ""
+            answered.acquire()
         else:
             ended.wait(_POLL_S)
 
 
-def _trigger_each(production: Production, serials: Iterator[str], answered: threading.Semaphore) -> None:
+def _trigger_each(production: Production, serials: Iterator[str]) -> None:
+    """It waits for no verdict: by then another board might lie under the camera."""
     try:
         for serial in serials:
             production.trigger(serial)
-            answered.acquire()
     finally:
         production.stop()
 
@@ -99,8 +103,10 @@ def _typed_lines() -> Iterator[str]:
 
 def _report_faults(production: Production, ended: threading.Event) -> None:
     told = LineState(Link())
-    while not ended.wait(_POLL_S):
+    while not ended.is_set():
         state = production.state
+        if state.warning and state.warning != told.warning:
+            note(f"Camera warning: {state.warning}")
         for name, old, new in (
             ("Source", told.source, state.source),
             ("PLC", told.plc, state.plc),
@@ -111,6 +117,7 @@ def _report_faults(production: Production, ended: threading.Event) -> None:
             elif new and new.up and old and old.fault:
                 note(f"{name} is working again")
         told = state
+        ended.wait(_POLL_S)
 
 
 def _describe(alarm: Alarm) -> str:

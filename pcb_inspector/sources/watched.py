@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,10 +67,16 @@ class WatchedFolder:
         self._stopped = threading.Event()
         self._done: set[_Version] = set()
         self._waiting: dict[_Version, _Waiting] = {}
+        self._scans: deque[str | None] = deque()  # that no file has followed yet; None is one that was given up
+        self._serials: dict[str, str | None] = {}  # of each waiting file, by path: its version changes as it is written
 
     def stop(self) -> None:
         """From any thread."""
         self._stopped.set()
+
+    def scan(self, serial: str) -> None:
+        """Names the next file that appears, not one that is already waiting. From any thread."""
+        self._scans.append(serial)
 
     def frames(self) -> Generator[Frame, None, None]:
         while not self._stopped.is_set():
@@ -86,6 +93,7 @@ class WatchedFolder:
     def _look(self) -> list[_Version]:
         """The files that it is time to read."""
         errors: list[OSError] = []
+        earlier_scans = len(self._scans)
         present = {version for version in map(_Version.of, self._images(errors.append)) if version}
         self.fault = f"cannot list {as_text(errors[0].filename)}: {errors[0].strerror}" if errors else None
         if not errors:
@@ -93,8 +101,23 @@ class WatchedFolder:
         self._done.update(new for new in present - self._done - self._waiting.keys() if self._seen(new.key))
         now = time.monotonic()
         self._waiting = {new: self._waiting.get(new, _Waiting(now, now + SETTLED_S)) for new in present - self._done}
+        self._name_new_files(earlier_scans)
         due = [version for version, waiting in self._waiting.items() if waiting.next_try <= now]
         return natsorted(due, key=lambda version: (version.modified_ns, version.path))
+
+    def _name_new_files(self, earlier_scans: int) -> None:
+        """Between two looks the order of scans and files is unknown, and no serial is better than another board's."""
+        paths = {version.path for version in self._waiting}
+        serial = None
+        if new := paths - self._serials.keys():
+            scans = {self._scans.popleft() for _ in range(len(self._scans))}
+            serial = scans.pop() if len(scans) == len(new) == 1 else None
+            if len(scans) > len(new):  # a file may still be due for one of them, and must not take the next scan
+                self._scans.appendleft(None)
+        else:
+            for _ in range(earlier_scans - 1):  # no file came between these, so the last corrects the others
+                self._scans.popleft()
+        self._serials = {path: self._serials.get(path, serial) for path in paths}
 
     def _images(self, on_error: Callable[[OSError], None]) -> Iterator[str]:
         """Hidden names are left alone: programs write under one, and rename the file when it is whole."""
@@ -110,4 +133,4 @@ class WatchedFolder:
             waiting.next_try = waiting.since + min(2 * waited_s, ABANDONED_S)
             return None
         self._done.add(version)
-        return replace(frame, key=version.key)
+        return replace(frame, key=version.key, serial=self._serials.pop(version.path))

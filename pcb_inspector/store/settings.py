@@ -17,7 +17,8 @@ from pcb_inspector.store.files import replace_file
 from pcb_inspector.store.setting_values import Settings
 
 LARGEST_FILE_BYTES = 1_000_000
-_QUOTED_OR_COMMENTED = re.compile(r"""^(["']).*\1$|[ \t][#;][ \t]""", re.MULTILINE)
+_QUOTED_OR_COMMENTED = re.compile(r"""^(["']).*\1$|[ \t](;|#\D)""", re.MULTILINE)
+_LISTS = ("producers", "recipes")
 
 
 class SettingsError(InspectorError):
@@ -129,6 +130,8 @@ def _parse(text: str) -> dict[str, dict[str, str]]:
         raise SettingsError("a section is there twice")
     for section, values in sections.items():
         for name, value in values.items():
+            if "\n" in value and name not in _LISTS:  # a swallowed `tls = yes` would bare the password
+                raise RefusedValue(section, name, "the line after it is indented further, and so counts as part of it")
             if name != "password" and _QUOTED_OR_COMMENTED.search(value):  # they would become part of the value
                 raise RefusedValue(section, name, "write the value with no quotes round it, and no comment after it")
     return sections

@@ -111,6 +111,12 @@ def test_a_code_or_a_scan_selects_the_recipe_for_that_board_alone(coded, product
     assert "supply" in boards[2].reason
 
 
+def test_a_recipe_that_a_scan_selects_has_its_codes_read_though_they_are_off(coded, product, configure, produce):
+    configure(codes={"recipes": f"RLY-* -> {coded.recipe.folder}"})
+    agreed, mixed_up = produce(load_recipe(product.recipe), [coded.good] * 2, scanned=["RLY-424242", "RLY-1"])
+    assert (agreed.verdict, mixed_up.reason) == ("OK", "RLY-1 was scanned, but the board bears RLY-424242")
+
+
 def test_a_missing_or_contradicted_serial_is_an_error(coded, product, configure, produce):
     configure(codes={"enabled": True, "serial_required": True})
     boards = [coded.good, coded.good, min(product.good.iterdir())]

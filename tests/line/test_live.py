@@ -40,6 +40,30 @@ def test_each_scanned_line_takes_a_picture_under_its_serial(on_camera, option, q
     assert "Alarm: 1 NG board in a row" in notes
 
 
+def test_a_key_takes_its_picture_at_once_though_the_station_is_busy(on_camera, tmp_path, monkeypatch, wait):
+    inspect = Station.inspect
+
+    def slowly(station, frame):
+        wait(lambda: len(triggers) == 2)
+        return inspect(station, frame)
+
+    triggers, trigger = [], CameraSource.trigger
+    monkeypatch.setattr(CameraSource, "trigger", lambda *arguments: triggers.append(trigger(*arguments)))
+    monkeypatch.setattr(Station, "inspect", slowly)
+    (typed := tmp_path / "typed").write_text("SN-1\nSN-2\n")
+    with typed.open() as keyboard:
+        monkeypatch.setattr("sys.stdin", keyboard)
+        _, lines, _ = on_camera("--trigger", "key")
+    assert [(line["serial"], line["verdict"]) for line in lines] == [("SN-1", "OK"), ("SN-2", "NG")]
+
+
+def test_a_setting_that_the_camera_cannot_take_is_told(command, emulator, product, tmp_path):
+    emulator.serve([product.golden])
+    recipe = revise(load_recipe(shutil.copytree(product.recipe, tmp_path / "r")), camera=CameraSettings(gain_db=49))
+    _, _, notes = command("inspect", "--camera", emulator.id, "--recipe", recipe.folder, "--count", 1)
+    assert "Camera warning: the camera's gain is 48, as it cannot be 49" in notes
+
+
 def test_a_run_that_ends_short_of_its_count_is_no_pass(on_camera, tmp_path, monkeypatch):
     (typed := tmp_path / "typed").write_text("SN-1\n")
     with typed.open() as keyboard:

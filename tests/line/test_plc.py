@@ -103,16 +103,36 @@ def test_with_a_hardware_trigger_the_pulse_after_the_request_answers_it(running,
     assert query("SELECT serial, verdict FROM inspections") == [(None, "OK"), ("SN-2", "NG")]
 
 
-def test_without_its_camera_the_station_is_not_ready_and_answers_error(running, plc, emulator, wait, query):
-    with running():
+def test_the_late_picture_of_an_abandoned_hardware_cycle_releases_no_other_board(running, plc, emulator, query):
+    with running(Trigger.HARDWARE):
+        for trigger in (1, 0, 2):
+            plc.write(trigger)
+        emulator.pulse()  # the good board's picture comes only now, with the bad board under the camera
+        assert plc.await_answer(2).verdict == "ERROR"
+        plc.write(3)
+        emulator.pulse()
+        assert plc.await_answer(3).verdict == "NG"
+        plc.write(0)
+    assert "may show the earlier board" in query("SELECT reason FROM inspections")[0][0]
+
+
+@pytest.mark.parametrize("trigger", [Trigger.SOFTWARE, Trigger.HARDWARE])
+def test_without_its_camera_the_station_is_not_ready_and_answers_error(running, plc, emulator, wait, query, trigger):
+    with running(trigger) as production:
         emulator.unplug()
         wait(lambda: not plc.read().ready)
+        production.scan("SN-1")
         plc.write(1)
         assert plc.await_answer(1).verdict == "ERROR"
         plc.write(0)
         emulator.plug_in()
-        assert plc.cycle(2).verdict == "OK"
-    assert query("SELECT verdict FROM inspections") == [("ERROR",), ("OK",)]
+        wait(lambda: plc.read().ready)
+        plc.write(2)
+        if trigger is Trigger.HARDWARE:
+            emulator.pulse()
+        assert plc.await_answer(2).verdict == "OK"
+        plc.write(0)
+    assert query("SELECT serial, verdict FROM inspections") == [("SN-1", "ERROR"), (None, "OK")]
 
 
 def test_a_board_that_cannot_be_recorded_is_never_answered(running, plc, wait, query):

@@ -104,6 +104,33 @@ def test_an_abandoned_file_holds_up_no_other_and_ends_as_one_fault(watcher):
     assert [frame.fault for frame in watcher.during(90)] == ["the file is cut short or damaged"]
 
 
+def serials_after(watcher, *steps):
+    """Each step lies between two looks. In it, a capital is a scan, and a small letter is a file that appears."""
+    frames = []
+    for step in steps:
+        for event in step:
+            if event.isupper():
+                watcher.source.scan(event)
+            else:
+                (watcher.folder / f"{event}.png").write_bytes(encoded())
+        frames += watcher.during(0.1)
+    return {frame.source[-5]: frame.serial for frame in frames + watcher.during(2)}
+
+
+@pytest.mark.parametrize(
+    ("steps", "serials"),
+    [
+        (["A", "a", "B", "b"], {"a": "A", "b": "B"}),  # though the first file is still settling at the second scan
+        (["a", "Bb"], {"a": None, "b": "B"}),
+        (["X", "A", "a"], {"a": "A"}),
+        (["A", "aB", "bC", "c", "D", "d"], {"a": None, "b": None, "c": None, "d": "D"}),
+        (["aBb"], {"a": None, "b": None}),
+    ],
+)
+def test_a_scan_names_the_file_that_follows_it_or_none(watcher, steps, serials):
+    assert serials_after(watcher, *steps) == serials
+
+
 def test_hidden_files_overlays_and_other_files_are_left_alone(watcher):
     (watcher.folder / ".cache").mkdir()
     for name in (".draft.png", ".cache/a.png", "a.png.part", "a.overlay.jpg", "notes.txt"):

@@ -13,6 +13,7 @@ from pcb_inspector.inspection.checks import detail_in
 from pcb_inspector.inspection.values import Image
 
 STILL_S = 0.3
+SWAP_S = 0.5  # nobody exchanges a board more quickly
 _STILL_PICTURES = 3
 _DETAIL_SIDE_PX = 480
 _SCENE_SIDE_PX = 80  # so coarse that noise and vibration vanish
@@ -38,23 +39,34 @@ class Arrivals:
         self._board_share = _UNKNOWN_BOARD
         self._empties: deque[Image] = deque(maxlen=8)
         self._least_detail, self._most_detail = 1.0, 0.0
+        self._seen_at_s = 0.0
+        self._blind = False
+
+    def lose_sight(self) -> None:
+        """A live picture has failed, or the camera is gone."""
+        self._blind = True
 
     def is_new_board(self, picture: Image, now_s: float) -> bool:
         """Takes every live picture, in order. True for one picture of each board."""
+        if self._blind and now_s - self._seen_at_s > SWAP_S:  # another board may lie in the very same place
+            self._board = self._rest = None
+        self._blind, self._seen_at_s = False, now_s
         small = _shrunk(picture, _DETAIL_SIDE_PX, cv2.INTER_LINEAR)
         scene = _shrunk(small, _SCENE_SIDE_PX, cv2.INTER_AREA)
         if self._board is not None and _changed(scene, self._board) > _GONE * self._board_share:
             self._board = None
         if not self._has_come_to_rest(scene, now_s):
             return False
-        if self._is_empty(scene, float(detail_in(small).mean()) / 255):
+        from_empty = min((_changed(scene, empty) for empty in self._empties), default=None)
+        known_empty = from_empty is not None and from_empty < _SAME_SCENE
+        if self._is_plain(float(detail_in(small).mean()) / 255) or known_empty:
             self._empties.append(scene)
             self._board = None
-            return False
+            return from_empty is not None and not known_empty  # it may be a board with nothing on it
         if self._board is not None:
             return False
         self._board = scene
-        self._board_share = min((_changed(scene, empty) for empty in self._empties), default=_UNKNOWN_BOARD)
+        self._board_share = from_empty or _UNKNOWN_BOARD
         return True
 
     def _has_come_to_rest(self, scene: Image, now_s: float) -> bool:
@@ -66,10 +78,10 @@ class Arrivals:
         self._rest_judged = True
         return True
 
-    def _is_empty(self, scene: Image, detail: float) -> bool:
+    def _is_plain(self, detail: float) -> bool:
         self._least_detail, self._most_detail = min(self._least_detail, detail), max(self._most_detail, detail)
         plainest = detail <= _PLAINEST * self._least_detail and self._most_detail > _RICHER * detail
-        return detail < _BLANK_DETAIL or plainest or any(_changed(scene, e) < _SAME_SCENE for e in self._empties)
+        return detail < _BLANK_DETAIL or plainest
 
 
 def _shrunk(picture: Image, side_px: int, interpolation: int) -> Image:

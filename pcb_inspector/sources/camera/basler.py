@@ -12,6 +12,7 @@ from pcb_inspector.sources.camera.values import CameraError, CameraInfo, Transpo
 
 _DEVICE_CLASSES = {Transport.USB: "BaslerUsb", Transport.GIGE: "BaslerGigE", Transport.EMULATOR: "BaslerCamEmu"}
 _TRIGGER_READY_MS = 1000
+_NO_BLOCK_ID = 2**64 - 1  # pylon's mark for a picture whose number is not known
 
 
 def list_cameras(transport: Transport) -> list[CameraInfo]:
@@ -74,11 +75,12 @@ class BaslerDriver:
         if not result.IsValid():
             return None
         with result:
+            number = None if result.BlockID == _NO_BLOCK_ID else result.BlockID
             if not result.GrabSucceeded():  # it has pixels all the same, in part those of an earlier picture
-                return Grab(None, result.GetErrorDescription(), result.BlockID)
+                return Grab(None, result.GetErrorDescription(), number)
             content = bytes(result.GetImageMemoryView())
             picture = RawPicture(content, self._pixel_format, result.Width, result.Height, result.PaddingX)
-            return Grab(picture, number=result.BlockID)
+            return Grab(picture, number=number)
 
     def is_present(self) -> bool:
         # Polled, since an event handler that is garbage-collected while registered crashes the process.

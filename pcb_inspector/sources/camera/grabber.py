@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 
 from pcb_inspector.errors import FrameError
@@ -42,7 +42,7 @@ class Grabber(threading.Thread):
         self.refusal: CameraError | None = None  # why that attempt failed
         self._camera_id, self._connect, self._shots, self._trigger, self._line = name, connect, shots, trigger, line
         self._state = CameraState()
-        self._arrivals = Arrivals()  # outlives a connection, so that a reconnect does not inspect a board again
+        self._arrivals = Arrivals()  # outlives a connection, as it has learnt the empty fixture
         self._latest: RawPicture | None = None
         self._alive_at = self._live_due_at = self._watched_until = 0.0
 
@@ -107,6 +107,7 @@ class Grabber(threading.Thread):
             fault = f"the camera {self._camera_id} cannot be used: {cause_of(error)}"
         self._state, self._latest = replace(self._state, connected=False, fault=fault), None
         self._shots.give_up(fault)
+        self._arrivals.lose_sight()
         if not self.tried.is_set() and not self.refusal:
             self.refusal = CameraError(fault)
 
@@ -134,14 +135,18 @@ class Grabber(threading.Thread):
     def _take_live(self, connection: Connection) -> None:
         self._live_due_at = time.monotonic() + _LIVE_EVERY_S
         grab = connection.take(self._alive)
-        self._latest = picture = grab.picture
-        # No trigger's frame tells of this failure, yet with it no board is noticed.
-        self._state = replace(self._state, warning=connection.warning if picture else f"no live picture: {grab.fault}")
-        if picture and self._trigger is Trigger.AUTO:
-            with suppress(FrameError):  # a damaged live picture is no board's
-                arrived = self._arrivals.is_new_board(picture.to_bgr(), time.monotonic())
+        self._latest, warning = grab.picture, connection.warning
+        try:
+            if grab.picture is None:
+                raise FrameError(grab.fault)
+            if self._trigger is Trigger.AUTO:
+                arrived = self._arrivals.is_new_board(grab.picture.to_bgr(), time.monotonic())
                 if arrived and (shot := self._shots.add(begun=True)):
-                    self._shots.fill(shot, picture)
+                    self._shots.fill(shot, grab.picture)
+        except FrameError as error:  # no trigger's frame tells of it, yet meanwhile no board is noticed
+            warning = f"no live picture: {error}"
+            self._arrivals.lose_sight()
+        self._state = replace(self._state, warning=warning)
 
     def _settle(self, shot: Shot, grab: Grab) -> None:
         if grab.picture is None:

@@ -84,6 +84,20 @@ def test_a_hand_or_a_nudge_does_not_trigger_the_same_board_again(film):
     assert film.triggers() == [0]
 
 
+def test_a_board_with_nothing_on_it_is_not_taken_for_the_empty_fixture(board):
+    film = Film(board, holes=12).show(None, REST).show(0, REST).show(None, REST)
+    film.board = np.full((*SIZE, 3), (40, 110, 30), np.uint8)
+    assert film.show(-60, REST).show(None, REST).triggers() == [None, 0, -60]
+
+
+@pytest.mark.parametrize(("blind_s", "triggers"), [(0.2, 1), (5, 2)])
+def test_a_board_is_taken_again_if_it_could_have_been_exchanged_unseen(film, blind_s, triggers):
+    arrivals, ((scene, _),) = Arrivals(), film.show(0).pictures
+    before = sum(arrivals.is_new_board(scene, n / 10) for n in range(REST))
+    arrivals.lose_sight()
+    assert before + sum(arrivals.is_new_board(scene, 0.5 + blind_s + n / 10) for n in range(REST)) == triggers
+
+
 def test_a_board_that_creeps_is_not_still(film):
     film.show(None, REST)
     for step in range(30):

@@ -5,6 +5,7 @@ import threading
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -241,6 +242,16 @@ def test_lost_pictures_are_counted_as_cameras_number_them(emulator, numbers, los
         assert [listening.listen()[0] for _ in numbers] == lost
 
 
+def test_pylons_mark_for_an_unknown_number_is_no_number(emulator):
+    with (
+        closing(basler.open_camera(basler.Transport.EMULATOR, SERIAL)) as driver,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        failed = MagicMock(BlockID=2**64 - 1, GrabSucceeded=lambda: False)
+        patch.setattr(driver, "_camera", MagicMock(RetrieveResult=lambda *_: failed))
+        assert driver.fetch(0).number is None
+
+
 def test_a_line_that_the_camera_lacks_is_refused(opened):
     with pytest.raises(CameraError, match="no trigger input Line9; it has Line1, Line2, Line3"):
         opened(Trigger.HARDWARE, line="Line9")
@@ -259,6 +270,20 @@ def test_the_automatic_trigger_takes_each_board_once(emulator, monkeypatch, wait
     with closing(CameraSource(emulator.id, Trigger.AUTO).frames()) as frames:
         for frame, board in zip(frames, boards * 2, strict=False):
             assert np.array_equal(frame.pixels[..., 0], board)
+
+
+@pytest.mark.parametrize("outage", ["unplugged", "failed buffers"])
+def test_the_automatic_trigger_takes_what_lies_there_after_an_outage(emulator, monkeypatch, wait_until, outage):
+    monkeypatch.setattr(arrival, "SWAP_S", 0)
+    emulator.serve([np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8)], "Mono8")
+    with CameraSource(emulator.id, Trigger.AUTO) as camera:
+        wait_until(lambda: camera.state.triggers == 1)
+        if outage == "unplugged":
+            emulator.unplug()
+            emulator.plug_in()
+        else:
+            emulator.fail(2)
+        assert [frame.fault for frame in islice(camera.frames(), 2)] == [None, None]
 
 
 def test_live_pictures_are_taken_only_on_request_and_are_no_triggers(opened, emulator, wait_until):
