@@ -76,7 +76,7 @@ def time_evidence(folder: Path) -> None:
     for name, frame in frames.items():
         with Log(folder / f"{name}.sqlite", retention=Retention()) as log:
             spent = timed(partial(log.record, inspection, Mode.PRODUCTION, frame=frame))
-            print(f"record from a {name}: {spent}, {disk_use(log).protected_bytes / RUNS / 1e6:.1f} MB")
+            print(f"record from a {name}: {spent}, {disk_use(log, Retention()).unverified_bytes / RUNS / 1e6:.1f} MB")
 
 
 def time_queries(folder: Path, records: int) -> None:

@@ -36,7 +36,7 @@ def chosen_filter(options: Namespace) -> RecordFilter:
         recipe=options.recipe and Path(options.recipe).name,  # its folder will do, as it does for `inspect`
         operator=options.operator,
         verdict=options.verdict and Verdict(options.verdict),
-        mode=None if options.mode in (None, "all") else Mode(options.mode),
+        mode=options.mode and Mode(options.mode),
         since=options.since and parse_since(options.since),
         until=options.until and parse_until(options.until),
         review=options.review and Review(options.review),

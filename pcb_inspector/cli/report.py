@@ -1,7 +1,6 @@
 """`pcb-inspector report`."""
 
 from argparse import Namespace
-from dataclasses import replace
 
 from pcb_inspector.cli.export import chosen_filter, shown_progress, tell_outcome
 from pcb_inspector.cli.terminal import counted, note
@@ -14,10 +13,8 @@ def run_report(options: Namespace) -> int:
     wanted = chosen_filter(options)
     with Log() as log, shown_progress() as progress:
         modes = counts_by(log, wanted, "mode")
-        if options.mode is None and Mode.PRODUCTION in modes and len(modes) > 1:
-            wanted = replace(wanted, mode=Mode.PRODUCTION)
-            others = sum(found.total for mode, found in modes.items() if mode != Mode.PRODUCTION)
-            note(f"Left out {counted(others, 'record')} from outside production; --mode all includes them")
         written = report(log, wanted, options.out, progress=progress)
+    if modes.pop(Mode.PRODUCTION, None) and (others := sum(found.total for found in modes.values())):
+        note(f"The report counts {counted(others, 'record')} from outside production; --mode production omits them")
     tell_outcome(log, wanted, written, options.out)
     return 0

@@ -6,9 +6,10 @@ import numpy as np
 from pcb_inspector.inspection.geometry import shrink_factor, shrunk
 from pcb_inspector.inspection.values import Box, Image, Kind, Pictures, Verdict
 from pcb_inspector.reports.blocks import Block, Gallery, Picture, Section, Table, Text
+from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.store.database import Database
 from pcb_inspector.store.errors import RecordError
-from pcb_inspector.store.evidence import read_frame, read_pictures
+from pcb_inspector.store.evidence import read_pictures
 from pcb_inspector.store.overlays import draw_overlay
 from pcb_inspector.store.records import Record, RecordedCall
 from pcb_inspector.store.search import local_text
@@ -20,7 +21,7 @@ _ANSWERS = {True: "real", False: "false call", None: "unverified"}
 
 
 def board_section(log: Database, record: Record) -> Section:
-    judge = f"{record.recipe}, revision {record.revision}" if record.recipe else f"golden image {record.golden}"
+    judge = f"{record.recipe}, revision {record.revision}" if record.recipe else record.standard
     facts = f"Record {record.id}, attempt {record.attempt}, {local_text(record.time)}, judged by {judge}."
     rows = [_call_row(call) for call in record.calls[:_CALLS_LISTED]]
     rows += [("", kind_text(miss.kind), "", "", "missed by the machine") for miss in record.missed]
@@ -54,13 +55,16 @@ def _call_row(recorded: RecordedCall) -> tuple[str, ...]:
 
 def _pictures(log: Database, record: Record) -> list[Block]:
     try:
-        frame, pictures = read_frame(log, record), read_pictures(log, record)
+        pixels, pictures = pixels_of(log, record), read_pictures(log, record)
     except RecordError:
         return [Text("Its pictures are damaged.")]
-    if frame is None or frame.pixels is None or pictures is None:
+    if pixels is None:
         return [Text("Its pictures are not kept.")]
-    overlay = draw_overlay(frame.pixels, record.inspection(pictures))
-    whole = _jpeg(shrunk(overlay, shrink_factor(overlay.shape, 1600)), "The frame, with its calls and heatmap")
+    overlay = draw_overlay(pixels, record.inspection(pictures))
+    overlay = shrunk(overlay, shrink_factor(overlay.shape, 1600))
+    if pictures is None:
+        return [Gallery([_jpeg(overlay, "The source file, with its calls. The disk budget had no room for a copy.")])]
+    whole = _jpeg(overlay, "The frame, with its calls and heatmap")
     defects = [(f"Missed {kind_text(miss.kind)}", miss.golden_box) for miss in record.missed]
     defects += [(f"Call {call.number}", call.call.golden_box) for call in record.calls]
     close_ups = [_jpeg(_close_up(pictures, box), f"{name}: board and golden") for name, box in defects[:_CLOSE_UPS]]

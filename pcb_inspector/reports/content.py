@@ -59,12 +59,10 @@ def _summary(log: Database, wanted: RecordFilter, total: Counts) -> Section:
     blocks: list[Block] = [Figures(figures), Text(f"Inspected from {local_text(first)} to {local_text(last)}.")]
     modes = counts_by(log, wanted, "mode")
     if list(modes) != [Mode.PRODUCTION]:
-        shares = ", ".join(f"{found.total} {mode}" for mode, found in modes.items())
-        blocks.append(Text(f"These are not the figures of production alone. Records by mode: {shares}."))
+        blocks += [Text("These are not the figures of production alone."), _count_table("Mode", modes)]
     for column in ("recipe", "lot", "operator"):
         if any(groups := counts_by(log, wanted, column)):
-            rows = [(name or "(none)", *_count_cells(found)) for name, found in groups.items()]
-            blocks.append(Table({column.capitalize(): 6, **_COUNT_COLUMNS}, rows))
+            blocks.append(_count_table(column.capitalize(), groups))
     return Section("Summary", blocks)
 
 
@@ -87,7 +85,7 @@ def _defects(log: Database, wanted: RecordFilter) -> Iterator[Section]:
         chart = _chart(charts.pareto_chart(kinds), "By kind as corrected. False calls are left out.")
         yield Section("Kinds of defect", [chart, Table(columns, rows)])
     if places := defect_places(log, wanted):
-        caption = f"Defects on {places.recipe or places.example.golden}: {places.counts.sum()}"
+        caption = f"Defects on {places.example.standard}: {places.counts.sum()}"
         chart = _chart(charts.places_chart(places, read_golden(log, places.example)), caption)
         yield Section("Where defects fall", [chart])
 
@@ -98,7 +96,9 @@ def _board_list(log: Database, wanted: RecordFilter, total: Counts) -> Section:
         records = search(log, wanted, limit=BOARDS_LISTED, oldest_first=True)
     else:
         records = _some(log, wanted, BOARDS_LISTED, Verdict.NG, Verdict.ERROR)
-        blocks.append(Text(f"{len(records)} of {total.total}: good boards are left out. An export has every record."))
+        cut = total.escapes + total.ng + total.error - len(records)
+        left_out = f"good boards, and {cut} of the others," if cut else "good boards"
+        blocks.append(Text(f"{len(records)} of {total.total}: {left_out} are left out. An export has every record."))
     rows = [
         (
             str(record.id),
@@ -125,6 +125,11 @@ def _some(log: Database, wanted: RecordFilter, limit: int, *verdicts: Verdict) -
 
 def _figure(name: str, rate: Rate, among: str) -> tuple[str, str, str]:
     return name, rate.percent, f"{rate.count} of {rate.of} {among}"
+
+
+def _count_table(heading: str, groups: dict[str, Counts]) -> Table:
+    rows = [(name or "(none)", *_count_cells(found)) for name, found in groups.items()]
+    return Table({heading: 6, **_COUNT_COLUMNS}, rows)
 
 
 def _count_cells(found: Counts) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from pcb_inspector.store.database import Database
 from pcb_inspector.store.errors import ExportError
+from pcb_inspector.store.evidence import evidence_folder
 from pcb_inspector.store.files import replacing
 
 Progress = Callable[[str, float], None]  # a stage and the share that is done; it may raise to cancel
@@ -22,7 +23,7 @@ def output_file(log: Database, path: Path) -> Iterator[BinaryIO]:
         target = path.resolve()  # through a link, rather than over it
         ours = log.path.resolve()
         if str(target) in (f"{ours}{ending}" for ending in ("", "-wal", "-shm")) or (
-            target.is_relative_to(ours.parent / "evidence")
+            target.is_relative_to(evidence_folder(log).resolve())
         ):
             raise ExportError(f"{path} is part of the log: choose another name")
         if target.exists() and not target.is_file():

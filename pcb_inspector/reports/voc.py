@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from pcb_inspector.inspection.values import Box, Kind
+from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.store.database import Database
 from pcb_inspector.store.evidence import read_frame_file
+from pcb_inspector.store.png import encode_png
 from pcb_inspector.store.records import Record
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -24,13 +26,20 @@ def write_voc(file: BinaryIO, log: Database, records: Iterable[Record]) -> int:
             defects += [(miss.kind, miss.box) for miss in record.missed]
             if not defects and not record.human_verdict:
                 continue
-            suffix, picture = read_frame_file(log, record) or (".png", None)
+            suffix, picture = _picture_file(log, record)
             name = f"{record.id:08}"
             if picture:
                 archive.writestr(f"JPEGImages/{name}{suffix}", picture)
             archive.writestr(f"Annotations/{name}.xml", _annotation(record, name + suffix, defects))
             boards += 1
     return boards
+
+
+def _picture_file(log: Database, record: Record) -> tuple[str, bytes | None]:
+    if kept := read_frame_file(log, record):
+        return kept
+    pixels = pixels_of(log, record)
+    return ".png", None if pixels is None else encode_png(pixels)
 
 
 def _annotation(record: Record, filename: str, defects: list[tuple[Kind, Box]]) -> bytes:

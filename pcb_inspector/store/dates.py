@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser
 
@@ -22,6 +22,11 @@ def parse_since(text: str) -> datetime:
 def parse_until(text: str) -> datetime:
     """A day counts up to its end, and so does a month; a time of day is the end itself."""
     return _parse(text)[1]
+
+
+def in_local_time(moment: datetime) -> datetime:
+    """By way of a timestamp: for a midnight that the clocks skip, `astimezone` alone gives the evening before."""
+    return datetime.fromtimestamp(moment.timestamp(), UTC).astimezone()
 
 
 def _parse(typed: str) -> tuple[datetime, datetime]:
@@ -44,7 +49,8 @@ def _parse(typed: str) -> tuple[datetime, datetime]:
     ):
         raise RecordError(f"{typed!r} needs a month and a year of four digits, from {_YEARS[0]} on: {_EXAMPLE}")
     if not has_time:
-        return early.astimezone(), datetime.combine(late.date() + timedelta(days=1), time(), late.tzinfo).astimezone()
+        next_midnight = datetime.combine(late.date() + timedelta(days=1), time(), late.tzinfo)
+        return in_local_time(early), in_local_time(next_midnight)
     if early != late:
         raise RecordError(f"{typed!r} has a time but no day: {_EXAMPLE}")
     if early.astimezone() != early.replace(fold=1).astimezone():

@@ -59,12 +59,11 @@ def defect_places(log: Database, wanted: RecordFilter, columns: int = 48) -> Pla
     if not latest:
         return None
     example = read_record(log, latest[0]["id"])
-    product, name = ("recipe", example.recipe) if example.recipe else ("golden", example.golden)
-    boards = f"(SELECT id AS board {rows} {faulty} AND {product} IS ?) CROSS JOIN"
+    boards = f"(SELECT id AS board {rows} {faulty} AND coalesce(recipe, golden, model) IS ?) CROSS JOIN"
     centre = "SELECT (golden_x0 + golden_x1) / 2, (golden_y0 + golden_y1) / 2"
     query = f"""{centre} FROM {boards} calls ON inspection_id = board WHERE is_real IS NOT 0
         UNION ALL {centre} FROM {boards} missed_defects ON inspection_id = board"""
-    centres = np.array([tuple(row) for row in log.read(query, [*values, name] * 2)]).reshape(-1, 2)
+    centres = np.array([tuple(row) for row in log.read(query, [*values, example.standard] * 2)]).reshape(-1, 2)
     width, height = example.golden_size or (int(edge) + 1 for edge in centres.max(0, initial=0))  # schema 1 kept none
     grid = (max(1, round(columns * height / width)), columns)
     found = np.histogram2d(centres[:, 1].clip(0, height), centres[:, 0].clip(0, width), grid, [(0, height), (0, width)])

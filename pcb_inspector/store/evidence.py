@@ -18,7 +18,7 @@ from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import sync_folder, synced_file
 from pcb_inspector.store.png import encode_png
-from pcb_inspector.store.records import Record
+from pcb_inspector.store.records import Mode, Record
 
 _MAP_STEPS = 1000  # for a score of 1
 _RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, and is not kept
@@ -70,12 +70,26 @@ def identity_of(log: Database) -> str:
     return str(log.read("SELECT identity FROM about")[0][0])
 
 
+def evidence_folder(log: Database) -> Path:
+    return log.path.parent / "evidence"
+
+
 def evidence_path(log: Database, record_id: int) -> Path:
-    """Under the log's identity, so that a log started anew leaves the old one's evidence alone."""
-    return log.path.parent / "evidence" / identity_of(log) / f"{record_id // _FILES_A_FOLDER:05}" / f"{record_id}.zip"
+    """Under the log's identity, so that a log started anew leaves the old one's evidence alone.
+
+    And under the mode, so that a user can delete what reviews left and nothing else.
+    """
+    mode: str = log.read("SELECT mode FROM inspections WHERE id = ?", [record_id])[0][0]
+    return evidence_folder(log) / identity_of(log) / mode / f"{record_id // _FILES_A_FOLDER:05}" / f"{record_id}.zip"
 
 
-def save_evidence(log: Database, connection: sqlite3.Connection, record_id: int, packed: Packed, worth: int) -> None:
+def digest_of(pixels: Image) -> str:
+    return hashlib.sha256(np.ascontiguousarray(pixels).data).hexdigest()
+
+
+def save_evidence(
+    log: Database, connection: sqlite3.Connection, record_id: int, packed: Packed, mode: Mode, worth: int
+) -> None:
     """Call it inside the record's transaction. If that fails, the next record gets the same id and the same file."""
     path = evidence_path(log, record_id)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -87,7 +101,7 @@ def save_evidence(log: Database, connection: sqlite3.Connection, record_id: int,
     if golden and not log.read("SELECT 1 FROM goldens WHERE digest = ?", [golden.digest]):
         insert(connection, "goldens", {"digest": golden.digest, "jpeg": golden.jpeg})
     row = {"inspection_id": record_id, "bytes": path.stat().st_size, "worth": worth, "golden": golden and golden.digest}
-    insert(connection, "evidence", row)
+    insert(connection, "evidence", row | {"production": mode is Mode.PRODUCTION})
 
 
 def read_frame(log: Database, record: Record) -> Frame | None:

@@ -7,11 +7,11 @@ from pcb_inspector.inspection.values import Call, Frame, Inspection, Pictures
 from pcb_inspector.paths import as_text, data_folder
 from pcb_inspector.store.database import Database, insert, stamp
 from pcb_inspector.store.errors import LogError
-from pcb_inspector.store.evidence import Packer, identity_of, save_evidence
+from pcb_inspector.store.evidence import Packer, digest_of, identity_of, save_evidence
 from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.records import SIZE_COLUMNS, Mode, box_columns
-from pcb_inspector.store.retention import Retention, Worth, prune_some, worth_of
+from pcb_inspector.store.retention import Retention, Worth, forget_deleted, offline_is_full, prune_some, worth_of
 from pcb_inspector.store.schema import MIGRATIONS, SCHEMA_VERSION
 from pcb_inspector.store.search import clean
 
@@ -34,6 +34,7 @@ class Log(Database):
         self.identity = identity_of(self)
         self.retention = retention
         self._packer = Packer()
+        self._has_recorded = False
 
     def record(
         self,
@@ -49,7 +50,7 @@ class Log(Database):
     ) -> int:
         """The record's id, once all of it is on the disk. Raises LogError otherwise, and then none of it is.
 
-        A `frame` is kept as evidence. With `publish`, the record also joins the outbox.
+        A `frame` is kept as evidence, if the retention allows. With `publish`, the record also joins the outbox.
         """
         serial = clean(inspection.serial or (frame.serial if frame else None))
         row = {
@@ -74,10 +75,12 @@ class Log(Database):
         }
         worth, packed = worth_of(inspection.verdict), None
         unwanted = worth is Worth.ROUTINE and self.retention is not None and self.retention.ok_days == 0
+        self._make_room()
         if frame and frame.pixels is not None and not unwanted:
-            packed = self._packer.pack(frame, inspection.pictures)
-        if self.retention:
-            prune_some(self, self.retention)  # first, as the room may be needed
+            if mode is not Mode.PRODUCTION and self.retention and offline_is_full(self, self.retention):
+                row["uncopied_digest"] = digest_of(frame.pixels)
+            else:
+                packed = self._packer.pack(frame, inspection.pictures)
         with self.writing() as connection:
             # The time is taken under the lock, so that times and ids run in the same order.
             row |= {"time_utc": stamp(), **self._attempt_columns(serial, recipe, mode)}
@@ -87,12 +90,19 @@ class Log(Database):
             if publish:
                 insert(connection, "outbox", {"inspection_id": record_id})
             if packed:
-                save_evidence(self, connection, record_id, packed, worth)
+                save_evidence(self, connection, record_id, packed, mode, worth)
         return record_id
 
     def has_seen(self, key: str) -> bool:
         """Whether a frame with this key has a record."""
         return bool(self.read("SELECT 1 FROM inspections WHERE file_key = ? LIMIT 1", [as_text(key)]))
+
+    def _make_room(self) -> None:
+        if self.retention:
+            if not self._has_recorded:
+                forget_deleted(self, self.retention)
+            prune_some(self, self.retention)
+        self._has_recorded = True
 
     def _attempt_columns(self, serial: str | None, recipe: Recipe | None, mode: Mode) -> dict[str, int]:
         """A board's other side has the same serial but another recipe, and is no second attempt."""

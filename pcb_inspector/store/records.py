@@ -82,12 +82,18 @@ class Record:
     frame_size: tuple[int, int] | None  # width and height
     golden_size: tuple[int, int] | None
     has_evidence: bool
+    uncopied_digest: str | None  # of its pixels, where the disk budget had no room for a copy
     calls: tuple[RecordedCall, ...]
     missed: tuple[MissedDefect, ...]
 
     @property
     def unverified(self) -> bool:
         return self.verdict is Verdict.NG and self.human_verdict is None
+
+    @property
+    def standard(self) -> str | None:
+        """What judged the board: a recipe, or else a golden image or a model."""
+        return self.recipe or self.golden or self.model
 
     def inspection(self, pictures: Pictures | None = None) -> Inspection:
         """The machine's outcome again. Marks below the threshold were not kept."""
@@ -120,6 +126,7 @@ class Record:
             frame_size=row["frame_width"] and (row["frame_width"], row["frame_height"]),
             golden_size=row["golden_width"] and (row["golden_width"], row["golden_height"]),
             has_evidence=bool(row["has_evidence"]),
+            uncopied_digest=row["uncopied_digest"],
             calls=calls,
             missed=missed,
         )

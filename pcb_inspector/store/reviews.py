@@ -10,6 +10,7 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ from pcb_inspector.inspection.values import LOWEST_THRESHOLD, Call, Inspection, 
 from pcb_inspector.paths import data_folder
 from pcb_inspector.store.database import Database, insert, stamp
 
+RESULTS_KEPT = timedelta(days=30)  # since their folder was last open
+
 # Add entries; never edit one that was released. Paths are bytes, as not every file name is text.
 _MIGRATIONS = (
     (
@@ -28,10 +31,11 @@ _MIGRATIONS = (
             path BLOB PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL, former_content TEXT
         ) WITHOUT ROWID""",
         """CREATE TABLE results (
-            judge TEXT NOT NULL, content TEXT NOT NULL, record_id INTEGER,
+            judge TEXT NOT NULL, content TEXT NOT NULL, used_day TEXT NOT NULL, record_id INTEGER,
             threshold REAL NOT NULL, score REAL, reason TEXT, peaks TEXT NOT NULL, marks TEXT NOT NULL,
             PRIMARY KEY (judge, content)
         )""",
+        "CREATE INDEX results_by_use ON results (used_day)",
         # Rows are only added, and a picture's latest one holds. So no slip, and no undo, loses a label for good.
         """CREATE TABLE labels (
             id INTEGER PRIMARY KEY, time_utc TEXT NOT NULL, content TEXT NOT NULL, path BLOB NOT NULL,
@@ -48,6 +52,8 @@ _LOOK_UP = """SELECT files.content,
     FROM files LEFT JOIN results ON judge = ? AND results.content = files.content WHERE path = ? AND stamp = ?"""
 _NOTE_FILE = """INSERT INTO files VALUES (?, ?, ?, NULL) ON CONFLICT (path) DO UPDATE SET stamp = excluded.stamp,
     content = excluded.content, former_content = iif(content = excluded.content, former_content, content)"""
+_FORGET_FILES = """DELETE FROM files WHERE content NOT IN (SELECT content FROM results)
+    AND NOT EXISTS (SELECT 1 FROM labels WHERE labels.content IN (files.content, former_content))"""
 _MARKS = TypeAdapter(tuple[Call, ...])
 
 
@@ -132,6 +138,15 @@ class Reviews(Database):
         """What is known of these files without reading them."""
         return [self._look_up(path, stamp_of(path), judge) for path in paths]
 
+    def prune(self, in_use: Iterable[Board], judge: str) -> None:
+        """Drops the results that nobody has used for long, which can be made again. Never a label."""
+        today = date.today()
+        renew = "UPDATE results SET used_day = :day WHERE judge = :judge AND content = :content AND used_day != :day"
+        with self.writing() as connection:
+            connection.executemany(renew, ({"day": str(today), "judge": judge, "content": b.content} for b in in_use))
+            if connection.execute("DELETE FROM results WHERE used_day < ?", [str(today - RESULTS_KEPT)]).rowcount:
+                connection.execute(_FORGET_FILES)
+
     def recognise(self, path: Path, judge: str) -> Board:
         """Reads the file if it is new here or has been written to. One that cannot be read stays without content."""
         board = self._look_up(path, stamp_of(path), judge)
@@ -156,8 +171,8 @@ class Reviews(Database):
         values = (*outcome, json.dumps(peaks), _MARKS.dump_json(marks).decode())
         if board.content:
             with self.writing() as connection:
-                row = (judge, board.content, inspection.record_id, *values)
-                connection.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+                row = (judge, board.content, str(date.today()), inspection.record_id, *values)
+                connection.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return replace(board, result=Result(*values))
 
     def confirmed(self, board: Board) -> Board:

@@ -45,6 +45,7 @@ _ADDED_TO_INSPECTIONS = (
     "golden_width INTEGER",
     "golden_height INTEGER",
     "to_frame TEXT",
+    "uncopied_digest TEXT",
     "human_verdict TEXT CHECK (human_verdict IN ('OK', 'NG'))",
     "verified_by TEXT",
     "verified_utc TEXT",
@@ -99,11 +100,12 @@ _SCHEMA_2 = (
     """CREATE TABLE evidence (
         inspection_id INTEGER PRIMARY KEY REFERENCES inspections (id),
         bytes INTEGER NOT NULL,
+        production INTEGER NOT NULL,
         worth INTEGER NOT NULL,
         golden TEXT REFERENCES goldens (digest)
     )""",
-    "CREATE INDEX evidence_by_worth ON evidence (worth, inspection_id, bytes)",
-    "CREATE INDEX evidence_by_golden ON evidence (golden)",
+    "CREATE INDEX evidence_by_worth ON evidence (production, worth, inspection_id, bytes)",
+    "CREATE INDEX evidence_by_golden ON evidence (golden, production, worth)",
     "CREATE TABLE about (identity TEXT NOT NULL, evidence_bytes INTEGER NOT NULL)",
     "INSERT INTO about VALUES (lower(hex(randomblob(8))), 0)",
     """CREATE TRIGGER evidence_added AFTER INSERT ON evidence BEGIN

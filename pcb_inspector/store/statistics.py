@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from pcb_inspector.inspection.values import Verdict
 from pcb_inspector.store.database import Database
+from pcb_inspector.store.dates import in_local_time
 from pcb_inspector.store.search import RecordFilter, clean, search
 
 _TALLY_SPAN = timedelta(minutes=15)
@@ -125,17 +126,16 @@ def _period_round(moment: datetime, step: timedelta) -> tuple[datetime, datetime
     if step <= timedelta(hours=1):
         return (local - into).astimezone(), (local - into + step).astimezone()
     start = local.replace(tzinfo=None) - into
-    # By way of timestamps: for a midnight that the clocks skip, `astimezone` alone gives the evening before.
-    begins, ends = (datetime.fromtimestamp(edge.timestamp(), UTC).astimezone() for edge in (start, start + step))
-    return begins, ends
+    return in_local_time(start), in_local_time(start + step)
 
 
 def _sums_by(log: Database, wanted: RecordFilter, group: str) -> dict[str, dict[str, list[_Sums]]]:
-    """For each value of the SQL expression `group`, and each verdict."""
+    """For each value of the SQL expression `group`, and each verdict. As in a filter, the case of A to Z is ignored."""
+    spellings: dict[bytes, str] = {}
     sums: dict[str, dict[str, list[_Sums]]] = defaultdict(lambda: defaultdict(list))
     for query, values in _sum_queries(wanted):
         for name, verdict, *numbers in log.read(f"SELECT ifnull({group}, ''), verdict, {query} GROUP BY 1, 2", values):
-            sums[name][verdict].append(_Sums(*numbers))
+            sums[spellings.setdefault(name.encode().lower(), name)][verdict].append(_Sums(*numbers))
     return sums
 
 

@@ -1,8 +1,10 @@
 import csv
 import json
+import shutil
 import threading
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +21,9 @@ from pcb_inspector.store.evidence import evidence_path
 from pcb_inspector.store.log import Log, Mode, log_path
 from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import load_recipe
+from pcb_inspector.store.retention import Retention
 from pcb_inspector.store.search import PAGE
+from pcb_inspector.store.settings import load_settings, save_settings
 from pcb_inspector.store.verification import mark_missed, verify_call
 
 
@@ -115,11 +119,13 @@ def test_a_day_with_the_records(user, shift, save_as, monkeypatch):
         assert [(row["serial"], row["attempt"]) for row in csv.DictReader(file)] == [("'=1+1", "1"), ("'=1+1", "2")]
     assert "Records in it: 2" in records.notice.text()
     with zipfile.ZipFile(save_as("Export", "boxes.zip")) as boxes:
-        assert sum(name.endswith(".xml") for name in boxes.namelist()) >= 1
+        assert [name for name in boxes.namelist() if name.endswith(".xml")] == ["Annotations/00000001.xml"]
 
-    # A part of a serial is enough, and markup stays text.
+    # A part of a serial passes for no other board's unasked, and markup stays text.
     user.press("Ctrl+F")
     user.type("<B")
+    user.wait(records.message.isVisible)
+    user.click("Look within serials")
     user.wait(lambda: listed(user) == [("<b>x", "NG")])
     settle(user)
     assert facts.name.text() == "<b>x" and facts.facts["verified"].text() == "Not yet"
@@ -191,6 +197,28 @@ def test_damaged_evidence_leaves_the_record_and_a_damaged_log_is_named(user, shi
     assert "log.sqlite" in records.message.text.text() and not records.page.isVisible()
 
 
+def test_a_full_budget_is_shown_and_so_is_a_board_with_no_copy(user, product, recipe, tmp_path):
+    save_settings(load_settings().model_copy(update={"evidence": Retention(budget_gb=1e-6)}))
+    file = shutil.copy(min(product.bad.iterdir()), tmp_path)
+    with Station(load_recipe(recipe)) as station:
+        _, uncopied = (station.inspect(read_frame(Path(file))) for _ in range(2))
+    records = open_records(user)
+    evidence = records.page.evidence
+    assert "over its budget" in records.disk_warning.text() and "keep no pictures" in records.disk_warning.text()
+    assert records.disk_warning.isVisible() and evidence.frame.isVisible() and evidence.uncopied.isVisible()
+    user.wait(lambda: not user.clipped())
+    whole = evidence.frame.in_view()
+    user.press("Esc", ".")
+    assert evidence.frame.in_view().width() < whole.width()
+    assert evidence.frame.in_view().contains(*uncopied.calls[0].box[:2])
+    shutil.copy(min(product.good.iterdir()), file)
+    save_settings(load_settings().model_copy(update={"evidence": Retention()}))
+    user.press("F5")
+    settle(user)
+    assert "source file has changed" in evidence.viewer.message.text.text() and not evidence.frame.isVisible()
+    assert not records.disk_warning.isVisible()
+
+
 def test_saving_can_be_cancelled_and_replaces_nothing_unasked(user, save_as, monkeypatch, tmp_path):
     fill_log(3)
     records = open_records(user)
@@ -203,7 +231,7 @@ def test_saving_can_be_cancelled_and_replaces_nothing_unasked(user, save_as, mon
     assert (tmp_path / "other.csv").read_text(encoding="utf-8-sig").startswith("id;time;")
 
     cancelled = threading.Event()
-    monkeypatch.setattr("pcb_inspector.gui.records.saving.understood", lambda _, typed: cancelled.wait(120) and typed)
+    monkeypatch.setattr("pcb_inspector.gui.records.saving.Log", lambda: cancelled.wait(120) and Log())
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(old), ""))
     user.press("Ctrl+E")
     try:

@@ -24,6 +24,11 @@ def test_a_time_is_local_unless_it_says_otherwise(text):
     assert parse_since(text).isoformat() == parse_until(text).isoformat() == "2026-03-14T18:30:00+01:00"
 
 
+def test_a_day_whose_midnight_the_clocks_skip_begins_at_one(set_zone):
+    set_zone("CLT4CLST,M9.1.6/24,M4.1.6/24")
+    assert parse_since("2026-09-06").isoformat() == parse_until("2026-09-05").isoformat() == "2026-09-06T01:00:00-03:00"
+
+
 def test_months_and_words():
     assert (parse_since("2026-02").day, parse_until("February 2026").isoformat()) == (1, "2026-03-01T00:00:00+01:00")
     assert parse_since("2026-01-02").month == parse_since("01.01.2026").month == 1

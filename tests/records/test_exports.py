@@ -8,6 +8,7 @@ import tracemalloc
 import zipfile
 from datetime import UTC, datetime
 from html import unescape
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -144,20 +145,46 @@ def test_bad_requests_name_their_cause_and_write_nothing(log, shift, run, tmp_pa
     assert not list(tmp_path.iterdir())
 
 
-def test_the_html_report_is_self_contained_and_counts_production_alone(shift, add, run, tmp_path):
+def test_the_html_report_is_self_contained(shift, add, run, tmp_path):
     add("NG", lot="<i>L1", mode=Mode.DEMO)
-    status, errors = run("report", "--out", "a.html", "--lot", "<i>L1")
+    status, errors = run("report", "--out", "a.html", "--lot", "<i>L1", "--mode", "production")
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert (status, "Left out 1 record" in errors) == (0, True)
+    assert (status, errors) == (0, "")
     assert not re.search("<b>|<i>|<script|href=|https?:", page)
     assert re.findall(r'src="(.{5})', page) == ["data:"] * (4 + 4 + 5)  # charts, boards and close-ups
     assert all(f"<td>{serial}</td>" in unescape(page) for serial in SERIALS)
     assert all(text in page for text in ["25.0 % (1 of 4)", "1 of 2 verified NG", "NG by Shift B", "too dark"])
 
 
+def test_with_no_filter_a_report_covers_what_an_export_does_and_keeps_the_modes_apart(add, run, tmp_path):
+    def rows():
+        page = (tmp_path / "a.html").read_text(encoding="utf-8")
+        return [re.findall("<td>(.*?)</td>", row) for row in page.split("<tr")]
+
+    add("OK", mode=Mode.OFFLINE, operator="shift a", at=datetime(2026, 3, 14, tzinfo=UTC))
+    assert run("report", "--out", "a.html") == (0, "")
+    assert ["offline", "1", "1", "0", "0", "100.0 % (1 of 1)"] in rows()
+    add("NG")
+    assert "counts 1 record from outside production" in run("report", "--out", "a.html")[1]
+    assert ["production", "1", "0", "1", "0", "0.0 % (0 of 1)"] in rows()
+    assert [row[1:] for row in rows() if row and row[0].lower() == "shift a"] == [
+        ["2", "1", "1", "0", "50.0 % (1 of 2)"]
+    ]
+    run("export", "--out", "a.csv")
+    assert len(read_csv(tmp_path / "a.csv")) == 2
+
+
+def test_a_model_alone_is_named_and_has_a_map_of_its_own(log, add, made_up, tmp_path):
+    add("NG")
+    log.record(made_up(), Mode.OFFLINE, model=Path("bare.onnx"))
+    report(log, RecordFilter(), tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "Defects on bare.onnx: 1" in page and "judged by bare.onnx" in page
+
+
 def test_the_pdf_report_keeps_every_script_and_any_length(shift, add, run, tmp_path):
     add("OK", "ก" + "long" * 1000, at=datetime(2026, 3, 14, 23, tzinfo=UTC), mode=Mode.DEMO)
-    assert run("report", "--out", "a.pdf", "--mode", "all") == (0, "")
+    assert run("report", "--out", "a.pdf")[0] == 0
     pages = PdfReader(tmp_path / "a.pdf").pages
     text = "".join(page.extract_text() for page in pages)
     for expected in [*SERIALS, "<i>L1", "\\u0e01long", "40.0 % (2 of 5)", "not the figures of production alone"]:
@@ -173,6 +200,9 @@ def test_a_long_report_says_what_it_leaves_out(log, shift, add, tmp_path, monkey
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert all(text in page for text in ["show 1 of the 4", "5 of 6", "Escape: =1+1"])
     assert "a good one" not in page
+    monkeypatch.setattr(content, "BOARDS_LISTED", 3)
+    report(log, RecordFilter(), tmp_path / "a.html")
+    assert "3 of 6: good boards, and 2 of the others, are" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
 def test_an_empty_log_gives_a_report_that_says_so_without_qt_or_torch(tmp_path):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 
@@ -79,6 +80,21 @@ def test_a_file_that_changes_in_hand_gets_neither_result_nor_label(reviews, pict
     assert reviews.keep_result(board, "judge", NG).result is None
     with pytest.raises(LabelError, match="has changed"):
         reviews.confirmed(board)
+
+
+def test_results_that_nobody_uses_are_pruned_and_labels_are_not(reviews, tmp_path):
+    paths = in_use, labelled, unused, recent = [tmp_path / f"{number}.png" for number in range(4)]
+    for path in paths:
+        path.write_text(path.name)
+        board = reviews.keep_result(reviews.recognise(path, "judge"), "judge", NG)
+        day = date.today() - timedelta(days=28 if path == recent else 31)
+        reviews.read("UPDATE results SET used_day = ? WHERE content = ?", [str(day), board.content])
+    label(reviews, labelled, BoardLabel.BAD)
+    reviews.prune(reviews.look_up([in_use], "judge"), "judge")
+    boards = reviews.look_up(paths, "judge")
+    assert [board.path for board in boards if board.result] == [in_use, recent]
+    assert [board.path for board in boards if not board.content] == [unused]
+    assert boards[1].label is BoardLabel.BAD
 
 
 def test_every_label_stays_in_the_file(reviews, picture):

@@ -1,12 +1,14 @@
 """An opened record's pictures, with its calls and what people said of them."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.records.queries import Opened
 from pcb_inspector.gui.records.text_table import TextTable
 from pcb_inspector.gui.widgets.board_view import BoardView
-from pcb_inspector.gui.widgets.controls import action, column
+from pcb_inspector.gui.widgets.controls import Label, action, column
 from pcb_inspector.gui.widgets.table import Column
 from pcb_inspector.gui.widgets.viewer import Viewer
 from pcb_inspector.gui.words import kind_words, score_words, sentence, size_words
@@ -21,6 +23,8 @@ class EvidenceView(QWidget):
         super().__init__()
         self.viewer = Viewer()
         self.frame = BoardView(self.tr("As it was taken"))
+        why = self.tr("Shown from its source file: the disk budget had no room for a copy.")
+        self.uncopied = Label(why, "warning", wrap=True)
         columns = (
             Column(self.tr("#"), "00", numeric=True),
             Column(self.tr("Kind")),
@@ -33,10 +37,11 @@ class EvidenceView(QWidget):
         self.previous_call = action(self, self.tr("Previous call"), ",", self.calls.choose_previous)
         self.next_call = action(self, self.tr("Next call"), ".", self.calls.choose_next)
         self._marked: tuple[Call, ...] = ()
+        self._view = self.viewer.view
         self._pages = QStackedWidget()
         self._pages.addWidget(self.viewer)
         self._pages.addWidget(self.frame)
-        self.setLayout(column(self._pages, self.calls, grow=self._pages))
+        self.setLayout(column(self._pages, self.uncopied, self.calls, grow=self._pages))
         self.calls.chosen.connect(self._zoom_to_call)
 
     def show_evidence(self, opened: Opened) -> None:
@@ -47,11 +52,15 @@ class EvidenceView(QWidget):
         self.calls.set_rows(rows)
         as_calls = (Call(missed.box, missed.golden_box, 0, missed.kind, 0, 0, 0) for missed in record.missed)
         self._marked = (*(call.call for call in record.calls), *as_calls)
+        self._view = self.viewer.view if opened.frame is None else self.frame
+        if opened.frame is not None:  # which is not aligned
+            self._marked = tuple(replace(call, golden_box=call.box) for call in self._marked)
+        self.uncopied.setVisible(bool(record.uncopied_digest) and opened.frame is not None)
         self.viewer.message.say(theme.icon("image-off-outline", theme.MUTED), self.tr("No pictures"), self._why(opened))
         self.viewer.set_pictures(opened.pictures)
         self.viewer.view.set_heat_threshold(record.threshold)
-        self.viewer.view.markers.set_calls(self._marked, None, preview=False)
         self.frame.set_picture(opened.frame)
+        self._view.markers.set_calls(self._marked, None, preview=False)
         self._pages.setCurrentWidget(self.viewer if opened.frame is None else self.frame)
         for view in (self.viewer.view, self.frame):
             view.fit()
@@ -68,8 +77,10 @@ class EvidenceView(QWidget):
             return sentence(opened.fault)
         if opened.record.reason and opened.record.frame_size is None:
             return sentence(opened.record.reason)
+        if opened.record.uncopied_digest:
+            return self.tr("The disk budget had no room for a copy, and the source file has changed or gone.")
         return self.tr("They were not kept, or the retention rule has removed them. The record itself stays.")
 
     def _zoom_to_call(self, row: int) -> None:
-        self.viewer.view.zoom_to(self._marked[row].golden_box)
-        self.viewer.view.markers.set_calls(self._marked, row, preview=False)
+        self._view.zoom_to(self._marked[row].golden_box)
+        self._view.markers.set_calls(self._marked, row, preview=False)

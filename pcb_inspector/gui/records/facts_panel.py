@@ -89,7 +89,7 @@ class FactsPanel(QWidget):
             "time": local_text(record.time),
             "source": record.source,
             "score": self.tr("{0} at threshold {1:.2f}").format(score, record.threshold),
-            "recipe": recipe if record.recipe else record.golden or record.model,
+            "recipe": recipe if record.recipe else record.standard,
             "lot": record.lot,
             "operator": record.operator,
             "verified": verification_words(record),

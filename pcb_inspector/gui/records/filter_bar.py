@@ -28,7 +28,7 @@ class FilterBar(QWidget):
         self._typing.timeout.connect(self.changed)
         self.serial = QLineEdit(placeholderText=self.tr("Type or scan"), clearButtonEnabled=True)
         self.serial.addAction(theme.icon("magnify", theme.MUTED), QLineEdit.ActionPosition.LeadingPosition)
-        self.serial.setToolTip(self.tr("A whole serial, or a part of one. A * stands for any text."))
+        self.serial.setToolTip(self.tr("A whole serial. A * stands for any text."))
         self.serial.textEdited.connect(lambda: self._typing.start())
         self.serial.returnPressed.connect(self._enter_serial)
         self.lot, self.recipe, self.operator = self._name_box(), self._name_box(), self._name_box()
@@ -45,6 +45,7 @@ class FilterBar(QWidget):
         self.since, self.until = self._date_field(), self._date_field()
         self.find_serial = action(self, self.tr("Find a serial"), "Ctrl+F", self._focus_serial, "magnify")
         self.clear = action(self, self.tr("Clear the filters"), "Ctrl+Shift+F", self._clear, "filter-off-outline")
+        self.widen = action(self, self.tr("Look within serials"), "Ctrl+Return", self._widen_serial, "magnify")
         self.spans = [
             action(self, title, "", partial(self._choose_days, first, last))
             for title, first, last in (
@@ -139,6 +140,11 @@ class FilterBar(QWidget):
     def _enter_serial(self) -> None:
         self.serial.selectAll()  # the next scan replaces this one
         self._search_now()
+
+    def _widen_serial(self) -> None:
+        if part := self.serial.text().strip().strip("*"):
+            self.serial.setText(f"*{part}*")
+            self._search_now()
 
     def _choose_days(self, first_ago: int, last_ago: int) -> None:
         for field, days in ((self.since, first_ago), (self.until, last_ago)):

@@ -7,12 +7,14 @@ import numpy as np
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.widgets.job import explained
 from pcb_inspector.inspection.values import Image, Pictures
+from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.store.defects import KindCount, Places, defect_places, pareto
-from pcb_inspector.store.evidence import read_frame, read_golden, read_pictures
+from pcb_inspector.store.evidence import read_golden, read_pictures
 from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.records import Record
-from pcb_inspector.store.retention import DiskUse, disk_use
+from pcb_inspector.store.retention import DiskUse, Retention, disk_use
 from pcb_inspector.store.search import RecordFilter, known, read_record, search
+from pcb_inspector.store.settings import load_settings
 from pcb_inspector.store.statistics import Counts, Period, counts, counts_by, over_time
 from pcb_inspector.store.verification import Step, history
 
@@ -21,12 +23,13 @@ _BLANK_GREY = 90
 
 @dataclass(frozen=True)
 class Found:
-    wanted: RecordFilter  # as it was understood
+    wanted: RecordFilter
     page: list[Record]
     counts: Counts
     not_production: int  # how many of them are offline or demo
     names: dict[str, list[str]]  # of lots, recipes and operators
     disk_use: DiskUse
+    retention: Retention
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Opened:
     attempts: list[Record]  # with its serial, itself among them
     steps: list[Step]
     pictures: Pictures | None = None
-    frame: Image | None = None  # of a board that was not inspected
+    frame: Image | None = None  # of a board that was not inspected, or of which no copy was kept
     fault: str = ""
 
 
@@ -48,17 +51,9 @@ class Figures:
     golden: Image | None
 
 
-def understood(log: Log, typed: RecordFilter) -> RecordFilter:
-    """A serial that the log has means that board alone. Any other text is looked for within serials."""
-    serial = (typed.serial or "").strip()
-    if not serial or "*" in serial or search(log, RecordFilter(serial=serial), limit=1):
-        return typed
-    return replace(typed, serial=f"*{serial}*")
-
-
-def find(typed: RecordFilter) -> Found:
+def find(wanted: RecordFilter) -> Found:
+    retention = _retention()
     with Log() as log, log.snapshot():  # so that the list and the totals agree while the line goes on
-        wanted = understood(log, typed)
         modes = counts_by(log, wanted, "mode")
         return Found(
             wanted,
@@ -66,7 +61,8 @@ def find(typed: RecordFilter) -> Found:
             counts(log, wanted),
             sum(found.total for mode, found in modes.items() if mode != Mode.PRODUCTION),
             {"lot": known(log, "lot"), "recipe": known(log, "recipe"), "operator": known(log, "operator")},
-            disk_use(log),
+            disk_use(log, retention),
+            retention,
         )
 
 
@@ -85,8 +81,7 @@ def open_record(record_id: int) -> Opened:
         try:
             if pictures := read_pictures(log, record):
                 return replace(opened, pictures=pictures)
-            frame = read_frame(log, record)
-            return replace(opened, frame=frame.pixels if frame else None)
+            return replace(opened, frame=pixels_of(log, record))
         except InspectorError as error:  # the record is still worth seeing
             return replace(opened, fault=explained(error))
 
@@ -98,3 +93,10 @@ def figures(wanted: RecordFilter) -> Figures:
         if places and golden is None:  # it goes with the evidence, and a blank board stands in
             golden = np.full((*places.golden_size[::-1], 3), _BLANK_GREY, np.uint8)
         return Figures(counts(log, wanted), over_time(log, wanted), pareto(log, wanted), places, golden)
+
+
+def _retention() -> Retention:
+    try:
+        return load_settings().evidence
+    except InspectorError:  # damaged settings stop every run, which says so; the records must still open
+        return Retention()

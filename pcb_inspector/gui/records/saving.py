@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from pcb_inspector.gui.records.queries import understood
 from pcb_inspector.gui.widgets.controls import action, button, row
 from pcb_inspector.gui.widgets.job import Job, JobBar, Progress
 from pcb_inspector.gui.widgets.save_dialog import FileFormat, ask_file, csv_formats
@@ -67,7 +66,7 @@ class SavingBar(QWidget):
                 progress(round(share * _STEPS), _STEPS, saving)
 
             with Log() as log:
-                return write(log, understood(log, typed), out, its_format, tell)
+                return write(log, typed, out, its_format, tell)
 
         self.job.start(work, lambda count: self.saved.emit(saved.format(as_text(out), count)))
 

@@ -33,6 +33,7 @@ class RecordsWorkspace(QWidget):
         self.summary = Summary()
         self.saving = SavingBar(self._typed)
         self.notice = Label(wrap=True)
+        self.disk_warning = Label(role="warning", wrap=True)
         self.message = MessagePage()
         self.page = RecordsPage()
         self.charts = ChartsPage()
@@ -60,7 +61,7 @@ class RecordsWorkspace(QWidget):
                 (self.to_list, page.previous_record, page.next_record),
                 (self.saving.export, self.saving.report),
             ],
-            self.tr("&Filter"): [(filters.find_serial, filters.clear), tuple(filters.spans)],
+            self.tr("&Filter"): [(filters.find_serial, filters.widen, filters.clear), tuple(filters.spans)],
             self.tr("&View"): [
                 (viewer.board, viewer.golden, viewer.restored),
                 (viewer.heatmap,),
@@ -85,7 +86,9 @@ class RecordsWorkspace(QWidget):
         for page in (self.message, self.page, self.charts):
             self._pages.addWidget(page)
         self.notice.hide()
-        self.setLayout(column(self.filters, bar, self.notice, self._pages, grow=self._pages, margin_px=MARGIN_PX))
+        self.disk_warning.hide()
+        parts = (self.filters, bar, self.notice, self._pages, self.disk_warning)
+        self.setLayout(column(*parts, grow=self._pages, margin_px=MARGIN_PX))
 
     def _typed(self) -> RecordFilter | None:
         try:
@@ -118,16 +121,32 @@ class RecordsWorkspace(QWidget):
             self.message.say(theme.icon("chart-box-outline", theme.MUTED), self.tr("No records yet"), text)
         else:
             title = self.tr("No record fits the filters")
-            self.message.say(theme.icon("filter-outline", theme.MUTED), title, "", (self.filters.clear,))
+            is_whole = found.wanted.serial and "*" not in found.wanted.serial
+            ways = (self.filters.widen, self.filters.clear) if is_whole else (self.filters.clear,)
+            self.message.say(theme.icon("filter-outline", theme.MUTED), title, "", ways)
         self._show_page()
+        self._warn_of_disk(found)
         self.status_line_changed.emit(self._status_line(found))
 
+    def _warn_of_disk(self, found: Found) -> None:
+        use, lines = found.disk_use, []
+        if use.over_budget:
+            over = self.tr(
+                "Evidence is over its budget: {0:.2f} of {1:g} GB. Unverified NG boards hold {2:.2f} GB, which is "
+                "never removed. Verify them, or raise the budget in the settings."
+            )
+            lines.append(over.format(use.bytes / 1e9, found.retention.budget_gb, use.unverified_bytes / 1e9))
+        if use.offline_is_full:
+            lines.append(self.tr("New offline and demo boards keep no pictures: their share of the budget is full."))
+        self.disk_warning.setText("\n".join(f"\N{WARNING SIGN} {line}" for line in lines))
+        self.disk_warning.setVisible(bool(lines))
+
     def _status_line(self, found: Found) -> str:
-        use = found.disk_use
+        use, takes = found.disk_use, self.tr("evidence of {0} boards takes {1:.2f} of {2:g} GB")
         parts = [self.tr("Records found: {0}").format(found.counts.total)]
         if found.not_production:
             parts.append(self.tr("offline or demo among them: {0}").format(found.not_production))
-        parts.append(self.tr("evidence of {0} boards takes {1:.2f} GB").format(use.boards, use.bytes / 1e9))
+        parts.append(takes.format(use.boards, use.bytes / 1e9, found.retention.budget_gb))
         return " · ".join(parts)
 
     def _show_page(self) -> None:

@@ -44,7 +44,9 @@ def list_boards(choice: Choice) -> Listing:
             images = FolderSource(choice.paths).images if choice.paths else []
         except InspectorError as error:
             return replace(listing, faults=(*listing.faults, explained(error)))
-        return replace(listing, boards=tuple(reviews.look_up(images, listing.judge)))
+        boards = tuple(reviews.look_up(images, listing.judge))
+        reviews.prune(boards, listing.judge)
+        return replace(listing, boards=boards)
 
 
 def inspect_boards(listing: Listing, device: Device, progress: Progress, *, retry_errors: bool) -> None:
