@@ -2,12 +2,14 @@
 
 import shutil
 import socket
+import threading
 
 from pymodbus.client import ModbusTcpClient
 from PySide6.QtWidgets import QToolButton
 
 from pcb_inspector.gui import theme
 from pcb_inspector.inspection.values import CameraSettings
+from pcb_inspector.sources.camera import basler, source
 from pcb_inspector.store.recipes import load_recipe, revise
 from pcb_inspector.store.settings import save_settings, settings_from
 
@@ -114,6 +116,32 @@ def test_a_missing_camera_is_named_and_replay_is_only_offered(user, recipe, emul
     assert (user.desk.status.running, user.desk.controls.badge.text()) == (False, "PRODUCTION")
     buttons = user.desk.viewer.message.findChildren(QToolButton)
     assert "Replay a folder" in [button.text() for button in buttons if button.isVisible()]
+
+
+def test_stop_does_not_wait_for_a_camera_that_does_not_answer(user, recipe, emulator, monkeypatch):
+    asked, answered = threading.Event(), threading.Event()
+    monkeypatch.setattr(basler, "_devices", lambda _: (asked.set(), answered.wait(), [])[-1])
+    monkeypatch.setattr(source, "CONNECT_S", 3600)
+    monkeypatch.setattr(source, "CLOSE_S", 0.1)
+    before = set(threading.enumerate())
+    try:
+        user.use_camera(recipe, emulator.id)
+        user.open_lot()
+        user.wait(lambda: asked.is_set() and user.desk.status.running)
+        user.press("Esc")
+        user.wait(lambda: not user.desk.status.running)
+        assert not user.desk.fault.isVisible()
+    finally:
+        answered.set()
+    user.wait(lambda: not [each for each in set(threading.enumerate()) - before if "camera" in each.name])
+
+
+def test_a_camera_that_cannot_take_a_setting_says_so(user, recipe, product, emulator):
+    emulator.serve([product.golden])
+    revise(load_recipe(recipe), camera=CameraSettings(white_balance=(1.2, 1, 1.4)))
+    start_on(user, recipe, emulator)
+    user.wait(user.desk.fault.isVisible)
+    assert user.desk.fault.text() == f"Camera: {user.desk.status.camera.state.warning}"
 
 
 def test_a_watched_folder_takes_each_file_once_and_a_new_revision_reaches_it(user, recipe, lot):

@@ -45,6 +45,7 @@ class Lights(QWidget):
         super().__init__()
         self.source, self.plc, self.mes = Light(), Light(), Light()
         self.fault = ""  # why no board can come
+        self.warning = ""  # the camera's; boards may still come
         self._status = Status()
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._refresh)
@@ -70,6 +71,7 @@ class Lights(QWidget):
         self.plc.setVisible(status.live and status.settings.plc.enabled)
         self.mes.setVisible(status.live and status.settings.mes.enabled)
         fault = self.tr("{0} fault: {1}").format(source, line.source.fault) if line and line.source.fault else ""
-        if fault != self.fault:
-            self.fault = fault
+        warning = self.tr("Camera: {0}").format(line.warning) if line and line.warning else ""
+        if (fault, warning) != (self.fault, self.warning):
+            self.fault, self.warning = fault, warning
             self.fault_changed.emit()

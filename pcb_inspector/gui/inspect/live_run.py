@@ -41,13 +41,15 @@ class LiveRun:
 
     def _run(self) -> None:
         try:
-            with self._open_station() as station, Production(station, self._source(station)) as production:
-                self.production = production
+            with self._open_station() as station:
+                # Before it is entered, so that a stop ends the wait for a camera that does not answer.
+                self.production = Production(station, self._source(station))
                 if self._stopped:
-                    production.stop()
-                self._began(self)
-                for _, inspection in production.run():
-                    self._recorded(station, inspection)
+                    self.production.stop()
+                with self.production:
+                    self._began(self)
+                    for _, inspection in self.production.run():
+                        self._recorded(station, inspection)
         except Exception as error:  # whatever it was, the operator must know
             self.error = error
         self._ended(self)

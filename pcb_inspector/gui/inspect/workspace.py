@@ -188,8 +188,8 @@ class InspectWorkspace(QWidget):
 
     def _refresh(self) -> None:
         fault = self.tr("Stopped: {0}").format(self.status.fault) if self.status.fault else self.lights.fault
-        self.fault.setText(fault)
-        self.fault.setVisible(bool(fault))
+        self.fault.setText(fault or self.lights.warning)
+        self.fault.setVisible(bool(self.fault.text()))
         self.attention_changed.emit(bool(fault or self.alarm.raised))
         self.verdict.refresh(self.status, self.pane.preview(), faulty=bool(fault))
         board, before, self._board = self.run.shown, self._board, self.run.shown
