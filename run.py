@@ -23,7 +23,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 FAILED = 2  # as pcb-inspector itself; 1 would mean NG
-WINDOWLESS = {"teach", "inspect", "-h", "--help", "--version"}
+NEED_QT = {"window", "demo", "test"}
 
 # What Qt loads, and the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -39,6 +39,7 @@ QT_LIBRARIES = {
     "libxcb-keysyms.so.1": "libxcb-keysyms1",
     "libxcb-shape.so.0": "libxcb-shape0",
 }
+TEST_PROGRAMS = ("mosquitto", "openssl")  # each is also the name of its package
 
 
 class SetupError(Exception):
@@ -50,8 +51,10 @@ def main(arguments: list[str]) -> int:
     try:
         if sys.version_info < OLDEST_PYTHON:
             raise SetupError("Python 3.11 or newer is needed")
-        if sys.platform == "linux" and command not in WINDOWLESS:
+        if sys.platform == "linux" and command in NEED_QT:
             install_qt_libraries()
+        if command == "test":
+            install_test_programs()
         install_package()
     except (SetupError, OSError) as error:
         note(str(error))
@@ -91,6 +94,13 @@ def install_qt_libraries() -> None:
     if missing and not apt_install(list(missing.values())):
         # Not fatal: a Wayland desktop or an off-screen run needs only some of them.
         note(f"the window may not open without {', '.join(missing)} (on Debian: {' '.join(missing.values())})")
+
+
+def install_test_programs() -> None:
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])  # where Debian puts servers
+    missing = [program for program in TEST_PROGRAMS if not shutil.which(program, path=path)]
+    if missing and not apt_install(missing):
+        note(f"the tests of the MES need {' and '.join(missing)}")
 
 
 def can_load(library: str) -> bool:

@@ -1,8 +1,7 @@
 """The losses, and the loop that fits any of the networks."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +12,8 @@ from pcb_inspector.inspection.values import Floats
 
 Loss = Callable[..., Tensor]  # the network's output, then the rest of the batch
 Batch = tuple[Floats, ...]  # the network's input first
+
+_RIM_PX = 6
 
 
 def restoration_loss(cells: Tensor, need: Tensor, weight: Tensor, correction: Tensor) -> Tensor:
@@ -32,14 +33,16 @@ def pixel_loss(restored: Tensor, clean: Tensor, _need: Tensor) -> Tensor:
 def gated_loss(output: Tensor, clean: Tensor, need: Tensor) -> Tensor:
     """For the unguided compact network. `need` is 1 on a defect's pixels, 0 on sound ones and 0.5 where either does."""
     restored, log_odds = output[:, :3], output[:, 3]
-    defective, sound = (need == 1).float(), (need == 0).float()
+    # At the rim, too little shows to tell a defect from a trace's end; to ask for it would teach false calls.
+    defective = functional.pad((need[:, _RIM_PX:-_RIM_PX, _RIM_PX:-_RIM_PX] == 1).float(), [_RIM_PX] * 4)
+    sound = (need == 0).float()
     # A small defect fails a board as surely as a large one, so its few pixels weigh more.
     weight = defective / (defective.sum((1, 2), keepdim=True) * 150).clamp(min=2500).sqrt()
     missed = (functional.softplus(-log_odds) * weight).sum() / len(need)
     colour_error = ((restored - clean).square().mean(1) * weight).sum() / len(need)
     alarm = functional.softplus(log_odds) * sound
     worst_sound = functional.avg_pool2d(alarm, 4).flatten().topk(4 * len(need)).values.mean()
-    return missed + 30 * alarm.mean() + 0.3 * worst_sound + 8 * colour_error
+    return missed + 30 * alarm.mean() + 0.5 * worst_sound + 8 * colour_error
 
 
 def naming_loss(logits: Tensor, kinds: Tensor) -> Tensor:
@@ -60,7 +63,7 @@ def fit(
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), learning_rate, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, steps, pct_start=0.1)
-    for step, batch in enumerate(islice(ahead(batches), steps), 1):
+    for step, batch in enumerate(_ahead(batches, steps), 1):
         loss = take_gradient(network, batch, loss_of, device)
         nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
         optimiser.step()
@@ -72,7 +75,7 @@ def fit(
 def take_gradient(
     network: nn.Module, batch: Batch, loss_of: Loss, device: str, *, pieces: int = 1, half: bool = False
 ) -> float:
-    """Leaves the batch's gradient in the network, and returns its loss. Only one of the `pieces` is in memory at once."""
+    """Leaves the batch's gradient in the network, and returns its loss. One of its `pieces` is worked at a time."""
     network.zero_grad()
     total = 0.0
     for given, *targets in zip(*(torch.from_numpy(array).chunk(pieces) for array in batch), strict=True):
@@ -84,11 +87,11 @@ def take_gradient(
     return total
 
 
-def ahead(batches: Iterator[Batch]) -> Generator[Batch, None, None]:
+def _ahead(batches: Iterator[Batch], count: int) -> Iterator[Batch]:
     """Makes the next batch on another core while this one is learned."""
     with ThreadPoolExecutor(1, "batches") as maker:
         coming = maker.submit(next, batches)
-        while True:
+        for _ in range(count):
             batch, coming = coming.result(), maker.submit(next, batches)
             yield batch
 

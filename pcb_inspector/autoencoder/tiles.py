@@ -16,7 +16,7 @@ Window = tuple[slice, slice]
 def fill_in_tiles(
     result: Floats, work: Callable[[Window], Floats], tile_px: int, halo_px: tuple[int, int], step_px: int = 1
 ) -> None:
-    """`result` is (rows, columns, ...), with a value every `step_px`; `work` gives the same for a window of the picture.
+    """`result` is (rows, columns, ...), with a value every `step_px`; `work` gives that for a window of the picture.
 
     `halo_px` is how far the network sees before and after a place, in multiples of STRIDE_PX.
     """

@@ -48,7 +48,7 @@ class Effort(BaseModel, frozen=True):
 class Card(BaseModel, frozen=True):
     format: int = FORMAT_VERSION
     architecture: Architecture
-    board_limit: _Limit  # the difference that scores 1 on a whole board
+    board_limit: _Limit  # the evidence that scores 1 on a whole board
     patch_limit: _Limit  # and that makes a patch NG: a board has many more chances of a false call
     looks: tuple[Look, Look]  # the least and the most among the training pictures
     split: Split

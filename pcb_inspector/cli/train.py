@@ -26,11 +26,9 @@ def run_train(options: Namespace) -> int:
         f"Trained {card.architecture} for {effort.minutes:.1f} minutes: {counted(effort.steps, 'step')}, "
         f"{effort.crops:,} crops of {effort.crop_px} px, from {counted(effort.defects, 'defect')}."
     )
-    say(
-        f"Images: {len(split.training)} for training, {len(split.calibration)} for calibration, {len(split.test)} for test."
-    )
+    say(f"Images: {len(split.training)} training, {len(split.calibration)} calibration, {len(split.test)} test.")
     if split.left_out_designs:
         say(f"Designs left out: {', '.join(split.left_out_designs)}")
-    say(f"A difference of {card.board_limit:.1f} grey levels fails a board, and {card.patch_limit:.1f} a patch.")
+    say(f"Evidence of {card.board_limit:.1f} fails a board, and {card.patch_limit:.1f} a patch.")
     say(f"Saved as {options.out}, with {loss_plot_path(options.out).name}")
     return 0

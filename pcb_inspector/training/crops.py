@@ -1,8 +1,8 @@
 """Training batches: crops of the pairs, turned, flipped and noisy, in the paper's preprocessing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import IO
+from typing import IO, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,14 +11,13 @@ from numpy.random import Generator
 from pcb_inspector.autoencoder.fitting import Batch
 from pcb_inspector.inspection.equalise import preprocessed
 from pcb_inspector.inspection.geometry import strongest_channel
-from pcb_inspector.inspection.values import Box, Floats, Image, Kind
-from pcb_inspector.synthetic.defects import guess_geometry, paint_defects
+from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.synthetic.noise import log_uniform, pick
+from pcb_inspector.training.marring import marred
 from pcb_inspector.training.pairs import Pair, window
 
 _MOST_NOISE = 6.0  # grey levels
 _PAINTED_PX = 192
-_PAINTED_KINDS = (*Kind, *[Kind.MOUSE_BITE, Kind.SPUR] * 2, Kind.SHORT, Kind.SPURIOUS_COPPER)
 _PAINTED_POOL = 600
 _PLAIN_CHANGE = 30  # grey levels after equalising; saving a JPEG again changes less
 
@@ -33,12 +32,18 @@ class Scene:
     table: Floats
 
 
+class Spot(NamedTuple):
+    scene: Scene
+    box: Box
+
+
 @dataclass(frozen=True)
 class Mix:
     """What a batch is made of. The rest of its crops lie anywhere on a board."""
 
     real: float  # the share round the dataset's defects
     painted: float = 0  # and round defects painted on its boards
+    doubted: float = 0  # and round sound places that the network takes for defects
     varied: bool = False  # in size, focus and colour too
 
 
@@ -57,27 +62,36 @@ def scenes_of(pairs: Iterable[Pair], scratch: IO[bytes]) -> list[Scene]:
     return [replace(scene, board=board) for scene, board in zip(scenes, boards, strict=True)]
 
 
-def batches(scenes: list[Scene], mix: Mix, rng: Generator, *, size: int, crop_px: int) -> Iterator[Batch]:
-    """Input and target, (size, 3, crop_px, crop_px) from 0 to 1, and the pixels' `need`, as `gated_loss` takes it."""
-    real = [(scene, box) for scene in scenes for box in scene.defects]
-    designs = _by_size(scenes)
-    painted: list[tuple[Scene, Box]] = []
-    grain = rng.standard_normal((2 * crop_px, 2 * crop_px, 3), np.float32)
-    while True:
+class Cropper:
+    """Use it from one thread at a time."""
+
+    def __init__(self, scenes: list[Scene], mix: Mix, rng: Generator, crop_px: int) -> None:
+        self._mix, self._rng, self._crop_px = mix, rng, crop_px
+        self._designs = _by_size(scenes)
+        self._real = [Spot(scene, box) for scene in scenes for box in scene.defects]
+        self._painted: list[Spot] = []
+        self._grain = rng.standard_normal((2 * crop_px, 2 * crop_px, 3), np.float32)
+
+    def batch(self, size: int, doubted: Sequence[Spot] = ()) -> Batch:
+        """Input and target, (size, 3, crop_px, crop_px) from 0 to 1, and the `need` that `gated_loss` takes."""
+        mix, rng = self._mix, self._rng
         if mix.painted:
-            scene = _painted(pick(rng, pick(rng, designs)), rng)
-            painted = [*painted[-_PAINTED_POOL:], *((scene, box) for box in scene.defects)]
-        crops = []
-        for draw in rng.random(size):
-            if draw < mix.real + mix.painted:
-                scene, box = pick(rng, painted if draw >= mix.real and painted else real)
-                centre = np.reshape(box, (2, 2)).mean(0) + rng.uniform(-0.4, 0.4, 2) * crop_px
+            scene = _painted(self.any_scene(rng), rng)
+            self._painted = [*self._painted[-_PAINTED_POOL:], *(Spot(scene, box) for box in scene.defects)]
+        pools, crops = (self._real, self._painted, doubted, ()), []
+        for choice in np.searchsorted(np.cumsum([mix.real, mix.painted, mix.doubted]), rng.random(size)):
+            if pools[choice]:
+                scene, box = pick(rng, pools[choice])
+                centre = np.reshape(box, (2, 2)).mean(0) + rng.uniform(-0.4, 0.4, 2) * self._crop_px
             else:
-                scene = pick(rng, pick(rng, designs))
+                scene = self.any_scene(rng)
                 centre = rng.uniform(0, scene.board.shape[1::-1])
-            crops.append(_crop(scene, centre, crop_px, mix.varied, grain, rng))
+            crops.append(_crop(scene, centre, self._crop_px, mix.varied, self._grain, rng))
         seen, clean, need = map(np.stack, zip(*crops, strict=True))
-        yield _planes(seen), _planes(clean), need
+        return as_planes(seen), as_planes(clean), need
+
+    def any_scene(self, rng: Generator) -> Scene:
+        return pick(rng, pick(rng, self._designs))
 
 
 def _by_size(scenes: list[Scene]) -> list[list[Scene]]:
@@ -85,12 +99,12 @@ def _by_size(scenes: list[Scene]) -> list[list[Scene]]:
     return [[s for s in scenes if s.board.shape == shape] for shape in sorted({s.board.shape for s in scenes})]
 
 
-def _planes(images: Image) -> Floats:
+def as_planes(images: Image) -> Floats:
     """The channels stay last in memory, which is how torch convolves fastest."""
     return (images * np.float32(1 / 255)).transpose(0, 3, 1, 2)
 
 
-def _cut(scene: Scene, centre: Floats, side_px: int) -> tuple[Image, Image, Floats]:
+def cut(scene: Scene, centre: Floats, side_px: int) -> tuple[Image, Image, Floats]:
     """The board and its clean twin round the centre, moved to lie within the picture, and their corner."""
     size = np.array(scene.board.shape[1::-1])
     near = np.clip(np.rint(centre - side_px / 2).astype(int), 0, np.maximum(size - side_px, 0))
@@ -106,13 +120,9 @@ def _cut(scene: Scene, centre: Floats, side_px: int) -> tuple[Image, Image, Floa
 
 
 def _painted(scene: Scene, rng: Generator) -> Scene:
-    """A few hundred real defects are too few to tell what any defect looks like."""
-    _, clean, _ = _cut(scene, rng.uniform(0, scene.board.shape[1::-1]), _PAINTED_PX)
-    kinds = [kind for kind in (pick(rng, _PAINTED_KINDS) for _ in range(3)) if kind is not Kind.OTHER]
-    painted = paint_defects(clean.astype(np.float32), guess_geometry(clean), rng, kinds)
-    whole = (0, 0, clean.shape[1], clean.shape[0])
-    board = np.rint(painted.image).clip(0, 255).astype(np.uint8)
-    return Scene(board, ((whole, clean),), tuple(defect.box for defect in painted.defects), scene.table)
+    _, clean, _ = cut(scene, rng.uniform(0, scene.board.shape[1::-1]), _PAINTED_PX)
+    board, boxes = marred(clean, scene.table, rng)
+    return Scene(board, (((0, 0, clean.shape[1], clean.shape[0]), clean),), tuple(boxes), scene.table)
 
 
 def _crop(
@@ -122,7 +132,7 @@ def _crop(
     free = rng.random() < 0.5
     angle_deg = rng.uniform(0, 360) if free else 90 * int(rng.integers(4))
     zoom = log_uniform(rng, 0.7, 1.7) if varied and free else 1.0
-    *pictures, _ = _cut(scene, centre, int(crop_px * 1.42 / zoom) // 2 * 2 + 2 if free else crop_px)
+    *pictures, _ = cut(scene, centre, int(crop_px * 1.42 / zoom) // 2 * 2 + 2 if free else crop_px)
     middle = (np.array(pictures[0].shape[1::-1]) - 1) / 2
     turn = cv2.getRotationMatrix2D((0, 0), angle_deg, zoom)[:, :2] * (pick(rng, [1, -1]), 1)
     warp = np.column_stack([turn, (crop_px - 1) / 2 - turn @ middle])

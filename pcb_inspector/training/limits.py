@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder, difference_map
+from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.equalise import preprocessed
 from pcb_inspector.inspection.values import CELL_PX, Box, Floats
 from pcb_inspector.teaching.report import Progress
@@ -13,20 +13,20 @@ from pcb_inspector.training.patches import Outline, choose_patches, restore_patc
 
 _PATCHES_PER_DEFECT, _MOST_PATCHES = 8, 500
 _MISS_COST = 2  # false calls that are as bad as one missed defect
-_SPILL_PX = 8  # a difference this near to a box belongs to it
+_SPILL_PX = 8  # evidence this near to a box belongs to it
 _LEVELS = np.geomspace(2, 200, 400)
-_DOUBT = 0.15  # each observed difference might as well have been this much higher or lower
+_DOUBT = 0.15  # each observation might as well have been this much higher or lower
 
 
 def patch_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, seed: int, progress: Progress) -> float:
     count = min(_MOST_PATCHES, _PATCHES_PER_DEFECT * sum(len(outline.defects) for outline in outlines))
     patches = choose_patches(outlines, seed, count)
-    differences: dict[bool, list[float]] = {True: [], False: []}
+    evidence: dict[bool, list[float]] = {True: [], False: []}
     for results in restore_patches(patches, network):
         for result in results:
-            differences[result.patch.is_defect].append(result.difference)
-        progress("Setting the threshold for patches", sum(map(len, differences.values())) / len(patches))
-    return best_limit(differences[True], differences[False], miss_cost=1)
+            evidence[result.patch.is_defect].append(float(result.evidence.max()))
+        progress("Setting the threshold for patches", sum(map(len, evidence.values())) / len(patches))
+    return best_limit(evidence[True], evidence[False], miss_cost=1)
 
 
 def board_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, progress: Progress) -> float:
@@ -36,19 +36,19 @@ def board_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, progr
         progress("Setting the threshold for boards", done / len(outlines))
         pair = load_pair(outline.sample)
         seen = preprocessed(pair.board, pair.table)
-        differences = difference_map(seen, network.restore_board(seen))
-        defects += [float(_cells(differences, box).max(initial=0)) for box in outline.defects]
+        _, evidence = network.restore_board(seen)
+        defects += [float(_cells(evidence, box).max(initial=0)) for box in outline.defects]
         for box in (*outline.defects, *outline.strays):
-            _cells(differences, box, _SPILL_PX)[:] = 0
-        sound.append(float(differences.max()))
+            _cells(evidence, box, _SPILL_PX)[:] = 0
+        sound.append(float(evidence.max()))
     return best_limit(defects, sound, _MISS_COST)
 
 
 def best_limit(bad: Sequence[float], good: Sequence[float], miss_cost: float) -> float:
     """The limit with the least share of errors. Counting near misses as part errors centres it in a gap."""
 
-    def above(differences: Sequence[float]) -> Floats:
-        distance = np.log(np.maximum(differences, 1e-3)[:, None] / _LEVELS) / _DOUBT
+    def above(evidence: Sequence[float]) -> Floats:
+        distance = np.log(np.maximum(evidence, 1e-3)[:, None] / _LEVELS) / _DOUBT
         share: Floats = (0.5 + 0.5 * np.tanh(distance)).mean(0)
         return share
 

@@ -2,7 +2,8 @@
 
 import math
 import time
-from contextlib import closing
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
@@ -11,16 +12,18 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch import nn
 
-from pcb_inspector.autoencoder.fitting import ahead, take_gradient
+from pcb_inspector.autoencoder.fitting import take_gradient
 from pcb_inspector.autoencoder.trained import ModelError
 from pcb_inspector.inspection.workers import CORES
 from pcb_inspector.teaching.report import Progress
 from pcb_inspector.training.checkpoints import Order, Run, resume, save_checkpoint
-from pcb_inspector.training.crops import Scene, batches
+from pcb_inspector.training.crops import Cropper, Scene, Spot
+from pcb_inspector.training.doubts import doubted_spots
 from pcb_inspector.training.plans import PLANS
 
 CHECKPOINT_S = 60
 _LOSS_POINTS = 300
+_SEARCH_STEPS, _DOUBTS_KEPT = 3, 300
 _PIXELS_AT_ONCE = {"cpu": 4 * 128**2 * 4, "cuda": 8 * 400**2}  # the paper's network takes about 3 kB for each
 
 
@@ -36,20 +39,25 @@ def fit_pairs(
     optimiser = plan.optimiser(network.parameters())
     run = resume(checkpoint, order, network, optimiser)
     stage = f"Training, resumed at step {run.steps}" if run.steps else "Training"
-    rng = np.random.default_rng([order.split.seed, run.steps])
+    rng, crops_rng = np.random.default_rng([order.split.seed, run.steps]).spawn(2)
+    cropper, doubted = Cropper(scenes, plan.mix, crops_rng, order.crop_px), deque[Spot](maxlen=_DOUBTS_KEPT)
     pieces = math.ceil(plan.batch * order.crop_px**2 / _PIXELS_AT_ONCE[device])
     half, saved_s, losses = _has_bfloat16(device), run.seconds, []
     began_s, cpu_began_s = time.monotonic() - run.seconds, time.process_time() - run.cpu_seconds
     with (
         # Where batches are costly one core is left for making them; torch's threads would spin waiting for it.
         threadpool_limits(max(1, CORES - 1) if plan.mix.painted else CORES),
-        closing(ahead(batches(scenes, plan.mix, rng, size=plan.batch, crop_px=order.crop_px))) as coming,
+        ThreadPoolExecutor(1, "batches") as maker,
     ):
+        coming = maker.submit(cropper.batch, plan.batch)
         try:
             while run.share < 1:
                 progress(stage, run.share)
                 optimiser.param_groups[0]["lr"] = plan.learning_rate(run.share)
-                losses.append(take_gradient(network, next(coming), plan.loss, device, pieces=pieces, half=half))
+                batch, coming = coming.result(), maker.submit(cropper.batch, plan.batch, tuple(doubted))
+                if plan.mix.doubted and run.steps % _SEARCH_STEPS == 0:
+                    doubted += doubted_spots(network, cropper.any_scene(rng), rng, device, half=half)
+                losses.append(take_gradient(network, batch, plan.loss, device, pieces=pieces, half=half))
                 if not nn.utils.clip_grad_norm_(network.parameters(), plan.most_gradient, foreach=True).isfinite():
                     raise ModelError(f"training diverged at step {run.steps + 1}: try another --seed")
                 optimiser.step()

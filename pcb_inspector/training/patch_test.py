@@ -7,7 +7,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder, difference_map
+from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.values import Image
 from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.teaching.report import Progress
@@ -30,7 +30,7 @@ def patch_test(
     seed: int,
     progress: Progress,
 ) -> Outcome:
-    """A patch's score is its greatest difference over `limit`."""
+    """A patch's score is its strongest evidence over `limit`."""
     outlines = []
     for done, sample in enumerate(samples):
         progress("Checking the pairs", done / len(samples))
@@ -44,11 +44,11 @@ def patch_test(
     for results in restore_patches(patches, network):
         likeness += on_all_cores(_likeness, results)
         for result in results:
-            score, is_defect = result.difference / limit, result.patch.is_defect
+            score, is_defect = float(result.evidence.max()) / limit, result.patch.is_defect
             (bad if is_defect else good).append(score)
             error_before += _squared_error(result.seen, result)
             error_after += _squared_error(result.restored, result)
-            called = difference_map(result.seen, result.restored) / limit >= threshold
+            called = result.evidence / limit >= threshold
             example = Example(result.patch.sample.name, score, result.seen, result.restored, called, result.labels)
             examples.offer(_SORTS[is_defect, score >= threshold], example, -score if is_defect else score)
         progress("Restoring patches", len(likeness) / len(patches))
@@ -61,7 +61,7 @@ def patch_test(
         **asdict(confusion),
         "auroc": auroc(bad, good),
         "threshold": threshold,
-        "difference_limit": limit,
+        "evidence_limit": limit,
         "images": len(samples),
         "distinct_defects": sum(len(outline.defects) for outline in outlines),
         "normal_from_reference": sum(patch.from_reference for patch in patches),

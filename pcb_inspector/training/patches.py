@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder, difference_map
+from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.equalise import preprocessed
-from pcb_inspector.inspection.values import Box, Image
+from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.training.datasets import Sample
 from pcb_inspector.training.labels import DatasetError
@@ -54,7 +54,7 @@ class Restored:
     target: Image = field(repr=False)
     restored: Image = field(repr=False)
     labels: tuple[Box, ...]  # the labelled boxes, as far as they lie in the patch
-    difference: float  # the highest of its difference map
+    evidence: Floats = field(repr=False)  # for each cell
 
 
 def choose_patches(outlines: Sequence[Outline], seed: int, defects: int = DEFECT_PATCHES) -> list[Patch]:
@@ -91,10 +91,10 @@ def _restorer(pair: Pair, network: UnguidedAutoencoder) -> Callable[[Patch], Res
     def restore(patch: Patch) -> Restored:
         part = window(patch.box)
         seen = (reference if patch.from_reference else board)[part].copy()
-        restored = network.restore_patch(seen)
+        restored, evidence = network.restore_patch(seen)
         clean = target[part].copy() if patch.is_defect else seen
         boxes = boxes_within([label.box for label in pair.defects], patch.box) if patch.is_defect else ()
-        return Restored(patch, seen, clean, restored, boxes, float(difference_map(seen, restored).max()))
+        return Restored(patch, seen, clean, restored, boxes, evidence)
 
     return restore
 

@@ -62,7 +62,7 @@ PLANS: dict[Architecture, Plan] = {
         optimiser=lambda weights: torch.optim.AdamW(weights, weight_decay=0.05, fused=True),
         learning_rate=_warm_then_cool,
         loss=gated_loss,
-        mix=Mix(real=0.35, painted=0.35, varied=True),
+        mix=Mix(real=0.3, painted=0.35, doubted=0.25, varied=True),
         batch=16,
         crop_px=112,
         hurried_crop_px=112,

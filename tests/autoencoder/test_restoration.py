@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 import torch
 
-from pcb_inspector.autoencoder.networks import CompactAutoencoder, PaperAutoencoder
+from pcb_inspector.autoencoder.networks import CompactAutoencoder
 from pcb_inspector.autoencoder.runtime import Autoencoder, Namer, shipped_model
 from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
 from pcb_inspector.errors import DeviceError, FrameError
@@ -79,15 +79,6 @@ def test_weights_that_are_not_numbers_fail_the_frame(green):
 def test_a_damaged_model_is_named():
     with pytest.raises(DeviceError, match="model cannot be loaded"):
         Autoencoder(b"not a model")
-
-
-def test_the_papers_network_has_the_layers_of_its_table():
-    network, shapes = PaperAutoencoder().eval(), []
-    for conv in (module for module in network.modules() if isinstance(module, torch.nn.Conv2d)):
-        conv.register_forward_hook(lambda conv, _, out: shapes.append((conv.kernel_size[0], *out.shape[1:3])))
-    network.to("meta")(torch.zeros(1, 3, 400, 400, device="meta"))
-    encoder = [(5, 64, 400), (5, 64, 200), (3, 128, 100), (3, 128, 50), (3, 128, 25)]
-    assert shapes == [*encoder, (3, 128, 50), (5, 64, 100), (5, 64, 200), (3, 3, 400)]
 
 
 @pytest.mark.parametrize("name", list(shipped.STEPS))

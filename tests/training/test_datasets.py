@@ -1,0 +1,143 @@
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pcb_inspector.inspection.values import Kind
+from pcb_inspector.training.datasets import find_boards, find_pairs
+from pcb_inspector.training.labels import DatasetError, Label, read_labels
+from pcb_inspector.training.pairs import load_pair, overlap, window
+from pcb_inspector.training.split import split, unseen
+from pcb_inspector.training.train import train
+
+STEM = "01_spurious_copper_07"
+IMAGE, LABELS = f"images/Spurious_copper/{STEM}.jpg", f"Annotations/Spurious_copper/{STEM}.xml"
+
+
+def test_hripcb_is_read_without_its_rotated_repeats(hripcb):
+    samples = find_pairs(hripcb)
+    assert [sample.design for sample in samples] == ["01"] * 12 + ["10"] * 3
+    assert {sample.reference.name for sample in samples} == {"01.JPG", "10.JPG"}
+    assert {label.kind for sample in samples for label in sample.labels.defects} == {Kind.SPURIOUS_COPPER}
+
+
+def test_deeppcb_is_read_as_published_and_a_missing_template_is_named(tmp_path, drawing):
+    group = tmp_path / "PCBData" / "group00041"
+    drawing.save(group / "00041" / "00041000_test.jpg", drawing.design(0))
+    drawing.save(group / "00041" / "00041000_temp.jpg", drawing.design(0))
+    drawing.save(group / "00041_not" / "00041000.txt", "10 20 30 40 1\n50 60 70 80 6\n")
+    (sample,) = find_pairs(tmp_path)
+    assert (sample.design, sample.reference.name) == ("00041", "00041000_temp.jpg")
+    assert sample.labels.defects == (Label((10, 20, 30, 40), Kind.OPEN_CIRCUIT), Label((50, 60, 70, 80), Kind.PIN_HOLE))
+    sample.reference.unlink()
+    with pytest.raises(DatasetError, match=r"00041000_test\.jpg has no reference"):
+        find_pairs(tmp_path)
+
+
+@pytest.mark.parametrize(("defect", "clean"), [("defect", "clean"), ("Defective", "GOOD"), ("input", "target")])
+def test_paired_folders_need_no_labels(tmp_path, drawing, defect, clean):
+    marred, boxes = drawing.with_spots(drawing.design(0), np.random.default_rng(0))
+    drawing.save(tmp_path / defect / "a" / "Board.PNG", marred)
+    drawing.save(tmp_path / clean / "a" / "board.png", drawing.design(0))
+    pair = load_pair(*find_pairs(tmp_path))
+    assert pair.sample.design == "a"
+    assert [sum(overlap(box, label.box) for label in pair.defects) for box in boxes] == [1, 1]
+    assert np.array_equal(pair.target(), drawing.design(0))
+    drawing.save(tmp_path / clean / "a" / "lonely.png", drawing.design(0))
+    with pytest.raises(DatasetError, match=r"lonely\.png has no defective picture"):
+        find_pairs(tmp_path)
+
+
+def test_the_target_takes_only_the_labelled_boxes_from_the_reference(own_hripcb, drawing):
+    marred, (labelled, unlabelled) = drawing.with_spots(drawing.design(0), np.random.default_rng(5))
+    drawing.save(own_hripcb / IMAGE, marred)
+    drawing.save(own_hripcb / LABELS, drawing.voc([labelled]))
+    pair = load_pair(next(sample for sample in find_pairs(own_hripcb) if sample.name == IMAGE))
+    marred[window(labelled)] = drawing.design(0)[window(labelled)]
+    assert np.array_equal(pair.target(), marred)
+    assert [overlap(stray, unlabelled) for stray in pair.strays] == [True]
+
+
+FAULTS = {
+    "no labels": (lambda root, d: (root / LABELS).unlink(), f"{STEM}.jpg has no labels"),
+    "no picture": (lambda root, d: (root / IMAGE).unlink(), f"{STEM}.xml have no picture"),
+    "no reference": (lambda root, d: (root / "PCB_USED/10.JPG").unlink(), "PCB_USED/10.JPG is missing"),
+    "no references": (lambda root, d: shutil.rmtree(root / "PCB_USED"), "PCB_USED/01.JPG is missing"),
+    "other size": (lambda root, d: d.save(root / IMAGE, d.design(0)[:-8]), f"{STEM}.jpg has 464 x 412 pixels"),
+    "cut short": (lambda root, d: (root / IMAGE).write_bytes((root / IMAGE).read_bytes()[:999]), f"{STEM}.jpg: the"),
+    "not XML": (lambda root, d: d.save(root / LABELS, "<annotation>"), f"{STEM}.xml are malformed"),
+    "a word": (lambda root, d: d.save(root / LABELS, d.voc([(1, 2, "x", 4)])), "object 1 lacks four numbers"),
+    "inside out": (lambda root, d: d.save(root / LABELS, d.voc([(9, 9, 5, 20)])), "object 1 has an empty box"),
+    "outside": (lambda root, d: d.save(root / LABELS, d.voc([(9, 9, 900, 20)])), f"{STEM}.xml has the box"),
+    "for another size": (lambda root, d: d.save(root / LABELS, d.voc([], (50, 50))), "labels a picture of 50 x 50"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_in_the_dataset_is_named_before_training_starts(own_hripcb, tmp_path, drawing, fault):
+    spoil, message = FAULTS[fault]
+    spoil(own_hripcb, drawing)
+    stages = set()
+    with pytest.raises(DatasetError, match=message):
+        train(own_hripcb, tmp_path / "out" / "model.onnx", progress=lambda stage, _: stages.add(stage))
+    assert stages <= {"Checking the pairs"}
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_labels_as_people_save_them_read_as_clean_ones(tmp_path, drawing):
+    wanted = (Label((10, 20, 30, 40), Kind.MOUSE_BITE),)
+    files = {
+        "a.txt": b"\xef\xbb\xbf\r\n10,20,30,40,3\r\n\r\n",
+        "b.TXT": b"10\t20\t30.0\t40\t3",
+        "c.XML": b"\xef\xbb\xbf" + drawing.voc([(" 10 ", 20.2, 30, 40)], kind="Mouse Bite").upper().encode(),
+        "d.xml": drawing.voc([(10, 20, 30, 40)], kind="mousebite").replace("\n", "\r\n").encode("utf-16"),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+        assert read_labels(tmp_path / name).defects == wanted
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.sampled_from([".txt", ".xml"]), st.lists(st.text("0123456789.-einfa ,<>²", max_size=6), min_size=5, max_size=5)
+)
+def test_any_label_file_gives_sound_boxes_or_a_message(tmp_path_factory, drawing, suffix, words):
+    file = tmp_path_factory.getbasetemp() / f"labels{suffix}"
+    file.write_text(" ".join(words) if suffix == ".txt" else drawing.voc([words[:4]], (words[4], 9)), "utf-8")
+    try:
+        assert all(x0 < x1 and y0 < y1 for x0, y0, x1, y1 in (label.box for label in read_labels(file).defects))
+    except DatasetError as error:
+        assert file.name in str(error)
+
+
+def test_the_split_is_seeded_by_source_image_and_can_leave_a_design_out(own_hripcb):
+    for source in (IMAGE, LABELS):  # the same picture twice must not land on both sides
+        shutil.copy(own_hripcb / source, own_hripcb / source.replace("_07", "_99"))
+    samples = find_pairs(own_hripcb)
+    dealt = split(samples, 0, ["010"])
+    assert [len(part) for part in (dealt.training, dealt.calibration, dealt.test)] == [7, 2, 3]
+    assert len({*dealt.training.values(), *dealt.calibration.values(), *dealt.test.values()}) == 12
+    assert dealt == split(samples, 0, ["10"])
+    assert dealt.test != split(samples, 1, ["10"]).test
+    assert {s.digest for s in unseen(samples, dealt) if s.design == "01"} == set(dealt.test.values())
+    with pytest.raises(DatasetError, match="no design 7; it has 01, 10"):
+        split(samples, 0, ["7"])
+
+
+def test_boards_are_good_or_bad_by_their_folder_or_their_boxes(tmp_path, drawing):
+    for name in ("Good/1.png", "BAD/1.png", "BAD/2.png", "JPEGImages/3.png", "JPEGImages/4.png"):
+        drawing.save(tmp_path / name, drawing.design(0))
+    for name, boxes in {"1.xml": [(1, 1, 9, 9)], "3.xml": [(1, 1, 9, 9)], "4.xml": []}.items():
+        drawing.save(tmp_path / "Annotations" / name, drawing.voc(boxes))
+    assert {sample.name: (sample.is_bad, sample.labels is not None) for sample in find_boards(tmp_path)} == {
+        "Good/1.png": (False, False),
+        "BAD/1.png": (True, True),
+        "BAD/2.png": (True, False),
+        "JPEGImages/3.png": (True, True),
+        "JPEGImages/4.png": (False, True),
+    }
+    drawing.save(tmp_path / "5.png", drawing.design(0))
+    with pytest.raises(DatasetError, match=r"5\.png is not known as good or bad"):
+        find_boards(tmp_path)
