@@ -34,13 +34,12 @@ def live_boards(station: Station, options: Namespace) -> Generator[tuple[Frame, 
             note(f"Inspecting from {options.camera or options.watch}. Ctrl-C stops.")
             _in_background(lambda: _report_faults(production, ended))
             if (serials := _triggers(production, options, ended, answered)) is not None:
-                _in_background(lambda: _trigger_each(production, serials))
+                _in_background(lambda: _trigger_each(production, serials, options.count))
             elif options.scanner:
                 _in_background(lambda: _scan(production))
             with closing(production.run()) as boards:
-                for number, (frame, inspection) in enumerate(islice(boards, options.count), start=1):
-                    if number != options.count:
-                        answered.release()
+                for frame, inspection in islice(boards, options.count):
+                    answered.release()
                     yield frame, inspection
                     for alarm in alarms.observe(inspection):
                         note(f"Alarm: {_describe(alarm)}")
@@ -80,13 +79,16 @@ def _after_each_verdict(production: Production, ended: threading.Event, answered
             ended.wait(_POLL_S)
 
 
-def _trigger_each(production: Production, serials: Iterator[str]) -> None:
+def _trigger_each(production: Production, serials: Iterator[str], count: int | None) -> None:
     """It waits for no verdict: by then another board might lie under the camera."""
+    triggered = 0
     try:
-        for serial in serials:
+        for serial in islice(serials, count):
             production.trigger(serial)
+            triggered += 1
     finally:
-        production.stop()
+        if triggered != count:  # otherwise the run ends by itself, and a stop would hurry the last picture
+            production.stop()
 
 
 def _scan(production: Production) -> None:
