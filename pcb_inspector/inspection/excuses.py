@@ -23,8 +23,8 @@ def excuse_faint(scores: Floats, ceiling: Floats) -> None:
     excused = warm & (scores <= ceiling)
     if not excused.any():
         return
-    labels: Floats
-    count, labels = cv2.connectedComponents(warm.view(np.uint8))
+    count, numbers = cv2.connectedComponents(warm.view(np.uint8))
+    labels = np.asarray(numbers, np.int32)
     strongest, others = np.zeros(count, np.float32), warm & ~excused
     np.maximum.at(strongest, labels[others], scores[others])
     scores[excused] = np.minimum(scores[excused], strongest[labels[excused]])

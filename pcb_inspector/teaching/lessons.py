@@ -55,6 +55,7 @@ class Lessons:
         self._weights = np.ones_like(reference.tolerance) if weights is None else np.where(weights > 0, weights, 1)
         self._ceiling = reference.learned.ceiling if reference.learned else np.zeros_like(reference.tolerance)
         self._variants = list(reference.learned.variants if reference.learned else ())
+        self._features = Features(reference.golden, board_mask_of(reference))
         self._limit = np.full_like(reference.tolerance, np.inf)  # of the ceiling, set by confirmed defects
         self._marks: list[_FalseMark] = []
         self._defects: list[tuple[tuple[slice, slice], float]] = []  # the cells of each, and the ceiling it allows
@@ -83,7 +84,13 @@ class Lessons:
         near = window_of(grown(defect.golden_box, _REACH_CELLS * CELL_PX), CELL_PX)
         allowed = defect.score / float(self._weights[near].max(initial=LEAST_SENSITIVITY)) / _HEADROOM
         self._limit[near] = np.minimum(self._limit[near], allowed)
-        self._defects.append((window_of(defect.golden_box, CELL_PX), allowed))
+        cells = window_of(defect.golden_box, CELL_PX)
+        self._defects.append((cells, allowed))
+        earlier = self._ceiling[cells]
+        if (earlier > allowed).any():  # that lesson was too bold, and may have spread
+            row, column = (span.start + side // 2 for span, side in zip(cells, earlier.shape, strict=True))
+            if (alike := self._features.like((row, column))) is not None:
+                self._ceiling = np.where(alike, np.minimum(self._ceiling, allowed), self._ceiling)
 
     def forget_at(self, defect: Call) -> None:
         near = grown(defect.golden_box, _REACH_CELLS * CELL_PX)
@@ -103,10 +110,9 @@ class Lessons:
     def _over_features(self) -> Floats:
         """Faint false calls follow a feature more than a place, so every place with that feature gets their ceiling."""
         ceiling = np.zeros_like(self._ceiling)
-        features = Features(self._reference.golden, board_mask_of(self._reference))
         for mark in self._marks:
             level = min(mark.peak * _HEADROOM, _HIGHEST_ONCE)
-            if mark.peak < _HIGHEST_ONCE and (alike := features.like(mark.peak_cell)) is not None:
+            if mark.peak < _HIGHEST_ONCE and (alike := self._features.like(mark.peak_cell)) is not None:
                 alike &= self._weights <= self._weights[mark.peak_cell]  # an area was made more sensitive on purpose
                 level = min([level, *(allowed for cells, allowed in self._defects if alike[cells].any())])
                 np.maximum(ceiling, level, out=ceiling, where=alike)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pcb_inspector.inspection.defect_map import Restoration
-from pcb_inspector.inspection.values import CELL_PX, Area, Call, Kind, Pictures, Reference
+from pcb_inspector.inspection.values import CELL_PX, Area, Call, Kind, Learned, Pictures, Reference
 from pcb_inspector.teaching.lessons import Lessons
 
 RIMS = [(22, column) for column in (25, 75, 125, 175)]  # cells
@@ -52,6 +52,12 @@ def test_a_ceiling_spreads_neither_over_plain_ground_nor_into_a_more_sensitive_a
 def test_a_faint_confirmed_defect_holds_the_ceiling_down_on_every_like_pad():
     ceiling = ceiling_after([("a", RIMS[0], 0.6), ("b", RIMS[1], 0.6)], [(RIMS[2], 0.5)])
     assert max(ceiling[RIMS[2]], ceiling[RIMS[3]]) < 0.4
+
+
+def test_a_defect_confirmed_later_lowers_an_earlier_ceiling_on_every_like_pad():
+    earlier = replace(REFERENCE, learned=Learned(ceiling_after([("a", RIMS[0], 0.6)])))
+    assert ceiling_after([], reference=earlier)[RIMS[3]] > 0.7
+    assert ceiling_after([], [(RIMS[2], 0.5)], reference=earlier)[RIMS[3]] < 0.4
 
 
 @pytest.mark.parametrize(
