@@ -128,7 +128,7 @@ class Wizard(QWidget):
             self.steps.setCurrentIndex(step + 1)
 
     def _target(self) -> Path | None:
-        """None, with the reason shown beside the name, when the name will not do."""
+        """None, with the reason shown, when the name will not do."""
         try:
             return self._anew or named_recipe(self.boards.name.text())
         except InspectorError as error:
