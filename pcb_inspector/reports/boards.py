@@ -11,7 +11,7 @@ from pcb_inspector.store.database import Database
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.evidence import read_pictures
 from pcb_inspector.store.overlays import draw_overlay
-from pcb_inspector.store.records import Record, RecordedCall
+from pcb_inspector.store.records import Record, RecordedCall, score_text
 from pcb_inspector.store.search import local_text
 
 _CLOSE_UPS = 6
@@ -50,7 +50,7 @@ def _call_row(recorded: RecordedCall) -> tuple[str, ...]:
     size = f"{call.length_px:.0f} x {call.width_px:.0f} px"
     if call.length_mm is not None:
         size = f"{call.length_mm:.2f} x {call.width_mm:.2f} mm"
-    return str(recorded.number), kind, f"{call.score:.2f}", size, _ANSWERS[recorded.real]
+    return str(recorded.number), kind, score_text(call.score), size, _ANSWERS[recorded.real]
 
 
 def _pictures(log: Database, record: Record) -> list[Block]:

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pcb_inspector.inspection.geometry import shrink_factor, shrunk
-from pcb_inspector.inspection.values import Image
 from pcb_inspector.reports.blocks import INK, MUTED, RULE
 from pcb_inspector.store.defects import KindCount, Places
 from pcb_inspector.store.statistics import Period
@@ -60,11 +59,11 @@ def pareto_chart(kinds: list[KindCount]) -> bytes:
     return _png(figure)
 
 
-def places_chart(places: Places, golden: Image | None) -> bytes:
+def places_chart(places: Places) -> bytes:
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.add_subplot()
     extent = (0, places.golden_size[0], places.golden_size[1], 0)
-    if golden is not None:
+    if (golden := places.golden) is not None:
         grey = cv2.cvtColor(shrunk(golden, shrink_factor(golden.shape, 1200)), cv2.COLOR_BGR2GRAY)
         axes.imshow(grey, cmap="gray", extent=extent, alpha=0.5)
     hits = np.where(places.counts, places.counts, np.nan)

@@ -11,8 +11,7 @@ from pcb_inspector.reports.boards import board_section, human_text, kind_text
 from pcb_inspector.reports.output import Progress
 from pcb_inspector.store.database import Database
 from pcb_inspector.store.defects import defect_places, pareto
-from pcb_inspector.store.evidence import read_golden
-from pcb_inspector.store.records import Mode, Record
+from pcb_inspector.store.records import Mode, Record, score_text
 from pcb_inspector.store.search import RecordFilter, Review, local_text, search
 from pcb_inspector.store.statistics import Counts, Rate, counts_by, over_time
 
@@ -39,9 +38,7 @@ def compose(log: Database, wanted: RecordFilter, total: Counts, progress: Progre
     progress("Writing the report", 0.9)
     title = f"Lot {wanted.lot}" if wanted.lot else "Shift report" if wanted.since else "Inspection report"
     now = datetime.now().astimezone()
-    subtitle = (
-        f"Selection: {wanted.describe()}. Made by PCB Inspector at {local_text(now)}; times are local (UTC{now:%z})."
-    )
+    subtitle = f"Selection: {wanted.describe()}. Made by PCB Inspector at {local_text(now)} {now:%z}. Times are local."
     return Document(title, subtitle, sections)
 
 
@@ -85,8 +82,8 @@ def _defects(log: Database, wanted: RecordFilter) -> Iterator[Section]:
         chart = _chart(charts.pareto_chart(kinds), "By kind as corrected. False calls are left out.")
         yield Section("Kinds of defect", [chart, Table(columns, rows)])
     if places := defect_places(log, wanted):
-        caption = f"Defects on {places.example.standard}: {places.counts.sum()}"
-        chart = _chart(charts.places_chart(places, read_golden(log, places.example)), caption)
+        caption = f"Defects on {places.standard}: {places.counts.sum()}"
+        chart = _chart(charts.places_chart(places), caption)
         yield Section("Where defects fall", [chart])
 
 
@@ -106,7 +103,7 @@ def _board_list(log: Database, wanted: RecordFilter, total: Counts) -> Section:
             record.serial or record.source,
             str(record.attempt),
             record.verdict,
-            "" if record.score is None else f"{record.score:.2f}",
+            "" if record.score is None else score_text(record.score),
             record.reason or human_text(record),
         )
         for record in records

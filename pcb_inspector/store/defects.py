@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcb_inspector.inspection.values import Kind
+from pcb_inspector.inspection.values import Image, Kind
 from pcb_inspector.store.database import Database
-from pcb_inspector.store.records import Record
+from pcb_inspector.store.evidence import read_golden
 from pcb_inspector.store.search import RecordFilter, read_record
 from pcb_inspector.store.statistics import Rate
 
@@ -28,10 +28,10 @@ class KindCount:
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    recipe: str | None
+    standard: str | None  # the recipe, or what stood in for one
     counts: NDArray[Any]  # (rows, columns) defects, on a grid over the whole golden image
     golden_size: tuple[int, int]
-    example: Record  # its golden image lies under the grid
+    golden: Image | None  # it goes with the last evidence that needs it
 
 
 def pareto(log: Database, wanted: RecordFilter) -> list[KindCount]:
@@ -67,4 +67,8 @@ def defect_places(log: Database, wanted: RecordFilter, columns: int = 48) -> Pla
     width, height = example.golden_size or (int(edge) + 1 for edge in centres.max(0, initial=0))  # schema 1 kept none
     grid = (max(1, round(columns * height / width)), columns)
     found = np.histogram2d(centres[:, 1].clip(0, height), centres[:, 0].clip(0, width), grid, [(0, height), (0, width)])
-    return Places(example.recipe, found[0].astype(int), (width, height), example)
+    pictured = f"""SELECT board FROM {boards} evidence ON inspection_id = board CROSS JOIN inspections ON id = board
+        WHERE evidence.golden IS NOT NULL AND (golden_width, golden_height) = (?, ?) ORDER BY board DESC LIMIT 1"""
+    kept = log.read(pictured, [*values, example.standard, width, height])
+    golden = read_golden(log, read_record(log, kept[0][0])) if kept else None
+    return Places(example.standard, found[0].astype(int), (width, height), golden)

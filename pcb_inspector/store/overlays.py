@@ -12,6 +12,7 @@ from pcb_inspector.inspection.values import CELL_PX, Image, Inspection, Pictures
 from pcb_inspector.paths import OVERLAY_ENDING
 from pcb_inspector.store.errors import OverlayError
 from pcb_inspector.store.files import create_file
+from pcb_inspector.store.records import score_text
 
 _Colour = tuple[int, int, int]  # BGR
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
@@ -54,7 +55,7 @@ def draw_overlay(pixels: Image, inspection: Inspection) -> Image:
         _paint_heat(canvas, inspection.pictures, inspection.threshold)
     stroke = max(1, round(max(canvas.shape) / 900))
     colour = _VERDICT_COLOURS[inspection.verdict]
-    score = "" if inspection.score is None else f"  {inspection.score:.2f} / {inspection.threshold:g}"
+    score = "" if inspection.score is None else f"  {score_text(inspection.score)} / {inspection.threshold:g}"
     _draw_label(canvas, f"{inspection.verdict}{score}", (0, 0), 2 * stroke, colour)
     margin = 4 * stroke  # the box stands clear of the defect
     for number, call in enumerate(inspection.calls, start=1):

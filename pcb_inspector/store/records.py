@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import ROUND_DOWN, Decimal
 from enum import StrEnum
 from typing import Self
 
@@ -136,6 +137,11 @@ _TAKEN_AS_STORED = (
     *("id", "source", "working_folder", "serial", "attempt", "lot", "operator", "recipe", "recipe_folder", "revision"),
     *("golden", "model", "threshold", "score", "reason", "elapsed_ms", "verified_by"),
 )
+
+
+def score_text(score: float) -> str:
+    """Rounded down, or a board that passed with 0.996 would seem to have reached a threshold of 1.00."""
+    return str(Decimal(str(score)).quantize(Decimal("0.01"), ROUND_DOWN))
 
 
 def call_fields(call: Call) -> dict[str, object]:

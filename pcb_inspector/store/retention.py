@@ -18,6 +18,7 @@ from pcb_inspector.store.evidence import evidence_folder, evidence_path
 _BATCH = 20  # files removed under one lock, so that no board waits long
 _MOST_DAYS = 36500
 _OFFLINE_SHARE = 0.25  # of the budget, for unverified NG boards
+_WORTH_A_WARNING = 1.01  # times the budget; a demo's few boards on top of a full one are not
 
 
 class Worth(IntEnum):
@@ -53,6 +54,7 @@ class DiskUse:
     unverified_bytes: int  # of NG boards, which alone can hold the evidence above its budget
     over_budget: bool
     offline_is_full: bool
+    folder: Path
 
 
 def worth_of(verdict: Verdict, human_verdict: Verdict | None = None) -> Worth:
@@ -65,8 +67,8 @@ def disk_use(log: Database, retention: Retention) -> DiskUse:
     query = """SELECT count(*), ifnull(sum(iif(worth = ?, bytes, 0)), 0),
         ifnull((SELECT bytes FROM evidence ORDER BY inspection_id DESC LIMIT 1), 0) FROM evidence"""
     total, (boards, unverified, newest) = _total_bytes(log), log.read(query, [Worth.UNVERIFIED_NG])[0]
-    over_budget = total - newest > retention.budget_bytes  # room for the newest is made when the next one comes
-    return DiskUse(total, boards, unverified, over_budget, offline_is_full(log, retention))
+    over_budget = total - newest > _WORTH_A_WARNING * retention.budget_bytes  # the next board makes room for the newest
+    return DiskUse(total, boards, unverified, over_budget, offline_is_full(log, retention), evidence_folder(log))
 
 
 def offline_is_full(log: Database, retention: Retention) -> bool:

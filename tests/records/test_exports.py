@@ -174,6 +174,12 @@ def test_with_no_filter_a_report_covers_what_an_export_does_and_keeps_the_modes_
     assert len(read_csv(tmp_path / "a.csv")) == 2
 
 
+def test_a_board_that_passed_is_not_reported_to_have_reached_the_threshold(log, add, tmp_path):
+    add("OK", score=0.998)
+    report(log, RecordFilter(), tmp_path / "a.html")
+    assert "<td>OK</td><td>0.99</td>" in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
 def test_a_model_alone_is_named_and_has_a_map_of_its_own(log, add, made_up, tmp_path):
     add("NG")
     log.record(made_up(), Mode.OFFLINE, model=Path("bare.onnx"))

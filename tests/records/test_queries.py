@@ -128,7 +128,7 @@ def test_kinds_and_places_follow_what_people_said(log, add):
         ("other", Rate(0, 4), 0, 0, 0, 1),
     ]
     places = defect_places(log, RecordFilter(), columns=3)
-    assert (places.recipe, places.golden_size, places.counts.tolist()) == ("alpha", (96, 64), [[1, 1, 0], [0, 0, 1]])
+    assert (places.standard, places.golden_size, places.counts.tolist()) == ("alpha", (96, 64), [[1, 1, 0], [0, 0, 1]])
 
 
 def test_a_rate_shows_its_counts_and_never_rounds_a_fault_away():
@@ -138,3 +138,12 @@ def test_a_rate_shows_its_counts_and_never_rounds_a_fault_away():
         "0.1 %",
     ]
     assert Rate(0, 0).share is None
+
+
+def test_the_map_takes_its_golden_image_from_any_board_of_the_product_that_kept_it(log, add):
+    add("NG", recipe="beta", kept=True)
+    add("NG")
+    assert defect_places(log, RecordFilter()).golden is None
+    add("NG", kept=True)
+    add("NG")
+    assert defect_places(log, RecordFilter()).golden.shape == (64, 96, 3)

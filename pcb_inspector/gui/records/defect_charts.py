@@ -94,6 +94,6 @@ class PlacesChart(Chart):
                 number.setText(str(amounts[-rank]))
                 number.setPos(xs[-rank], ys[-rank])
         fullest = Rate(int(amounts[-1]), int(amounts.sum()))
-        total = self.tr("{0} · defects: {1}").format(places.recipe or self.tr("No recipe"), fullest.of)
+        total = self.tr("{0} · defects: {1}").format(places.standard or self.tr("No recipe"), fullest.of)
         self.show_drawing(total, self.tr("A larger dot is more defects. The fullest place has {0}.").format(fullest))
         self.view.fit()

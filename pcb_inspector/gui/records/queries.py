@@ -9,7 +9,7 @@ from pcb_inspector.gui.widgets.job import explained
 from pcb_inspector.inspection.values import Image, Pictures
 from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.store.defects import KindCount, Places, defect_places, pareto
-from pcb_inspector.store.evidence import read_golden, read_pictures
+from pcb_inspector.store.evidence import read_pictures
 from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.records import Record
 from pcb_inspector.store.retention import DiskUse, Retention, disk_use
@@ -89,8 +89,8 @@ def open_record(record_id: int) -> Opened:
 def figures(wanted: RecordFilter) -> Figures:
     with Log() as log, log.snapshot():
         places = defect_places(log, wanted)
-        golden = read_golden(log, places.example) if places else None
-        if places and golden is None:  # it goes with the evidence, and a blank board stands in
+        golden = places.golden if places else None
+        if places and golden is None:  # a blank board stands in
             golden = np.full((*places.golden_size[::-1], 3), _BLANK_GREY, np.uint8)
         return Figures(counts(log, wanted), over_time(log, wanted), pareto(log, wanted), places, golden)
 

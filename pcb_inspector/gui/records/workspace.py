@@ -17,6 +17,7 @@ from pcb_inspector.gui.widgets.controls import GAP_PX, MARGIN_PX, Label, action,
 from pcb_inspector.gui.widgets.job import Job, explained
 from pcb_inspector.gui.widgets.message_page import MessagePage
 from pcb_inspector.gui.words import sentence
+from pcb_inspector.paths import as_text
 from pcb_inspector.store.search import RecordFilter
 
 
@@ -137,12 +138,16 @@ class RecordsWorkspace(QWidget):
             )
             lines.append(over.format(use.bytes / 1e9, found.retention.budget_gb, use.unverified_bytes / 1e9))
         if use.offline_is_full:
-            lines.append(self.tr("New offline and demo boards keep no pictures: their share of the budget is full."))
+            full = self.tr(
+                "New offline and demo boards keep no pictures: their share of the budget is full. "
+                "Raise the budget, or delete the folders “offline” and “demo” under {0}."
+            )
+            lines.append(full.format(as_text(use.folder)))
         self.disk_warning.setText("\n".join(f"\N{WARNING SIGN} {line}" for line in lines))
         self.disk_warning.setVisible(bool(lines))
 
     def _status_line(self, found: Found) -> str:
-        use, takes = found.disk_use, self.tr("evidence of {0} boards takes {1:.2f} of {2:g} GB")
+        use, takes = found.disk_use, self.tr("boards with evidence: {0}, in {1:.2f} of {2:g} GB")
         parts = [self.tr("Records found: {0}").format(found.counts.total)]
         if found.not_production:
             parts.append(self.tr("offline or demo among them: {0}").format(found.not_production))
