@@ -48,7 +48,7 @@ def resume(path: Path, order: Order, network: nn.Module, optimiser: torch.optim.
     if not path.exists():
         return Run(order=order)
     try:
-        with safetensors.safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+        with safetensors.safe_open(path, "pt") as file:
             run = Run.model_validate_json(file.metadata()["run"])
         if run.order != order:
             raise ModelError(

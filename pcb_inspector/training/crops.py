@@ -163,6 +163,7 @@ def _varied(pictures: list[Image], table: Floats, rng: Generator) -> tuple[list[
 def _need(board: Image, clean: Image) -> Floats:
     change = strongest_channel(cv2.absdiff(cv2.blur(board, (3, 3)), cv2.blur(clean, (3, 3))))
     defective = cv2.morphologyEx((change >= _PLAIN_CHANGE).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    near = cv2.dilate(defective, np.ones((3, 3), np.uint8)) | (change >= _PLAIN_CHANGE // 2)
-    sharp = defective & (strongest_channel(cv2.absdiff(board, clean)) >= _PLAIN_CHANGE)
-    return (near + sharp) * np.float32(0.5)
+    need = np.zeros(change.shape, np.float32)
+    need[(cv2.dilate(defective, np.ones((3, 3), np.uint8)) > 0) | (change >= _PLAIN_CHANGE // 2)] = 0.5
+    need[(defective > 0) & (strongest_channel(cv2.absdiff(board, clean)) >= _PLAIN_CHANGE)] = 1
+    return need

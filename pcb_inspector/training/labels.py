@@ -80,6 +80,8 @@ def _read_deeppcb(file: Path) -> Labels:
             if len(fields) != 5 or not fields[4].isdecimal() or int(fields[4]) not in _DEEPPCB_KINDS:
                 raise ValueError(f"line {number} is not x0 y0 x1 y1 and a kind from 1 to 6")
             defects.append(Label(_box(fields[:4], f"line {number}"), _DEEPPCB_KINDS[int(fields[4])]))
+    if not defects:  # a failed export must not turn a bad board into a good one
+        raise ValueError("the file is empty")
     return Labels(file, tuple(defects))
 
 

@@ -78,5 +78,5 @@ def fit_pairs(
 def _has_bfloat16(device: str) -> bool:
     """In hardware it is about three times as fast as float32; emulated, it is far slower."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,4 +1,4 @@
-"""Makes more defects on a dataset's own clean boards: a few hundred real ones do not tell what any defect looks like."""
+"""Makes more defects on a dataset's own clean boards: a few hundred real ones are too few to learn from."""
 
 import cv2
 import numpy as np

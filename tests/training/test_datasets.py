@@ -31,6 +31,9 @@ def test_deeppcb_is_read_as_published_and_a_missing_template_is_named(tmp_path, 
     (sample,) = find_pairs(tmp_path)
     assert (sample.design, sample.reference.name) == ("00041", "00041000_temp.jpg")
     assert sample.labels.defects == (Label((10, 20, 30, 40), Kind.OPEN_CIRCUIT), Label((50, 60, 70, 80), Kind.PIN_HOLE))
+    sample.labels.file.write_text("\n")
+    with pytest.raises(DatasetError, match=r"00041000\.txt are malformed: the file is empty"):
+        find_pairs(tmp_path)
     sample.reference.unlink()
     with pytest.raises(DatasetError, match=r"00041000_test\.jpg has no reference"):
         find_pairs(tmp_path)
