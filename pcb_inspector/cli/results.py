@@ -7,7 +7,7 @@ from pathlib import Path
 from pcb_inspector.cli.terminal import counted, escaped, say
 from pcb_inspector.inspection.values import Call, Inspection
 from pcb_inspector.paths import as_text
-from pcb_inspector.store.records import call_fields
+from pcb_inspector.store.records import call_fields, score_text
 
 CALLS_LISTED = 10  # for a reader; the JSON line and the log hold them all
 
@@ -36,7 +36,7 @@ def print_json(inspection: Inspection, overlay: Path | None, *, in_production: b
 
 def print_text(inspection: Inspection) -> None:
     calls = inspection.calls
-    outcome = inspection.reason if inspection.score is None else f"score {inspection.score:.2f}"
+    outcome = inspection.reason if inspection.score is None else f"score {score_text(inspection.score)}"
     serial = f" ({inspection.serial})" if inspection.serial else ""
     say(f"{inspection.verdict:<5}  {inspection.source}{serial}: {outcome}")
     for number, call in enumerate(calls[:CALLS_LISTED], start=1):
@@ -50,4 +50,6 @@ def _describe(call: Call) -> str:
     size = f"{call.length_px:.0f} x {call.width_px:.0f} px"
     if call.length_mm is not None:
         size += f" ({call.length_mm:.2f} x {call.width_mm:.2f} mm)"
-    return f"{call.kind.replace('_', ' ')} at ({(x0 + x1) // 2}, {(y0 + y1) // 2}), {size}, score {call.score:.2f}"
+    return (
+        f"{call.kind.replace('_', ' ')} at ({(x0 + x1) // 2}, {(y0 + y1) // 2}), {size}, score {score_text(call.score)}"
+    )
