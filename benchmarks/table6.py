@@ -10,6 +10,7 @@ from typing import Any
 
 from pcb_inspector.autoencoder.trained import Architecture, read_model
 from pcb_inspector.cli.progress import shown_progress
+from pcb_inspector.errors import InspectorError
 from pcb_inspector.training.datasets import find_pairs
 from pcb_inspector.training.evaluate import evaluate
 from pcb_inspector.training.train import train
@@ -47,7 +48,12 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("architectures", nargs="*", default=list(MINUTES), help=f"of {', '.join(MINUTES)}")
     options = parser.parse_args()
-    results = {name: measure(options.dataset, options.work, name) for name in options.architectures}
+    if unknown := set(options.architectures) - MINUTES.keys():
+        parser.error(f"there is no architecture {min(unknown)}")
+    try:
+        results = {name: measure(options.dataset, options.work, name) for name in options.architectures}
+    except InspectorError as error:
+        parser.error(str(error))
     for test in ("test", "left-out"):
         print(f"\n| {test} | {' | '.join(MEASURES)} | tp, fn, tn, fp |\n{'|---' * (len(MEASURES) + 2)}|")
         for architecture, figures in results.items():

@@ -1,21 +1,25 @@
 """A model file made by `train`: one ONNX network that restores a board unaided, with its card inside."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from pcb_inspector.autoencoder.sessions import Device, session
+from pcb_inspector.autoencoder.sessions import Device, run, session
 from pcb_inspector.errors import DeviceError, InspectorError
 from pcb_inspector.inspection.unguided import Look
 
 FORMAT_VERSION = 1
 CARD_KEY = "pcb_inspector"
 LARGEST_FILE_BYTES = 200_000_000
+_SEAL_KEY, _SEAL_BYTES = "sha256", 64  # a damaged weight would load, and might pass every board
 
 Architecture = Literal["paper", "paper-plain", "compact"]
+PLANES: dict[Architecture, int] = {"paper": 3, "paper-plain": 3, "compact": 4}  # of the network's output
 _Limit = Annotated[float, Field(gt=0, le=255)]
 
 
@@ -61,6 +65,16 @@ class TrainedModel:
     card: Card
 
 
+def with_card(network: bytes, card: Card) -> bytes:
+    """The file's last bytes are the digest of all before them."""
+    import onnx  # not at the top: inspecting should start quickly
+
+    model = onnx.load_model_from_string(network)
+    onnx.helper.set_model_props(model, {CARD_KEY: card.model_dump_json(), _SEAL_KEY: "0" * _SEAL_BYTES})
+    content = bytes(model.SerializeToString())
+    return content[:-_SEAL_BYTES] + _seal(content).encode()
+
+
 def read_model(path: str | Path) -> TrainedModel:
     path = Path(path)
     try:
@@ -70,6 +84,7 @@ def read_model(path: str | Path) -> TrainedModel:
         card = card_in(onnx)
         if card is None:
             raise ModelError("it was not made by `pcb-inspector train`")
+        _try_out(onnx, card.architecture)
     except (OSError, ModelError, DeviceError) as error:
         raise ModelError(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
     return TrainedModel(onnx, card)
@@ -77,12 +92,29 @@ def read_model(path: str | Path) -> TrainedModel:
 
 def card_in(onnx: bytes, device: Device = "auto") -> Card | None:
     """None for a golden-guided model, which has no card."""
-    text = session(onnx, device).get_modelmeta().custom_metadata_map.get(CARD_KEY)
-    if text is None:
-        return None
+    network = session(onnx, device)
     try:
-        if (version := json.loads(text)["format"]) > FORMAT_VERSION:
+        notes = network.get_modelmeta().custom_metadata_map
+        if CARD_KEY not in notes:
+            return None
+        if (version := json.loads(notes[CARD_KEY])["format"]) > FORMAT_VERSION:
             raise ModelError(f"it has format {version}, newer than this program's: update PCB Inspector")
-        return Card.model_validate_json(text)
+        card = Card.model_validate_json(notes[CARD_KEY])
     except (ValidationError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise ModelError("its card is damaged") from error
+    if _SEAL_KEY in notes and notes[_SEAL_KEY] != _seal(onnx):
+        raise ModelError("it was damaged or changed after training")
+    return card
+
+
+def _seal(content: bytes) -> str:
+    return hashlib.sha256(content[:-_SEAL_BYTES]).hexdigest()
+
+
+def _try_out(onnx: bytes, architecture: Architecture) -> None:
+    try:
+        output = run(session(onnx, "auto"), np.zeros((1, 3, 32, 32), np.float32))
+    except Exception as error:  # the library's errors share no narrower base
+        raise ModelError(f"its network does not run: {error}") from error
+    if output.shape != (1, PLANES[architecture], 32, 32):
+        raise ModelError(f"its network is not the {architecture} one that its card names")

@@ -5,7 +5,7 @@ import numpy as np
 
 from pcb_inspector.autoencoder.sessions import Device, run, session
 from pcb_inspector.autoencoder.tiles import fill_in_tiles, padded
-from pcb_inspector.autoencoder.trained import Architecture
+from pcb_inspector.autoencoder.trained import PLANES, Architecture
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.defect_map import Restoration
 from pcb_inspector.inspection.equalise import equalising_table, preprocessed, unequalised
@@ -24,7 +24,7 @@ class UnguidedAutoencoder:
         self, model: bytes, architecture: Architecture, device: Device = "auto", tile_px: int = TILE_PX
     ) -> None:
         self._session, self._halo_px, self._tile_px = session(model, device), _HALO_PX[architecture], tile_px
-        self._planes = 4 if architecture == "compact" else 3
+        self._planes = PLANES[architecture]
 
     def restore(self, board: Image, limit: float) -> Restoration:
         """From and to the camera's tones. Evidence of `limit` gives a confidence of 1."""

@@ -72,3 +72,5 @@ def _describe_boards(figures: dict[str, Any]) -> Iterator[str]:
         yield f"  Wrongly {board['verdict']}: {board['image']}, score {board['score']:.2f}"
     for board in figures["errors"][:_BOARDS_LISTED]:
         yield f"  ERROR: {board['image']}: {board['reason']}"
+    if unlisted := sum(len(figures[name][_BOARDS_LISTED:]) for name in ("wrong", "errors")):
+        yield f"  And {unlisted} more, which --json lists"

@@ -1,14 +1,17 @@
 """`pcb-inspector train`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from pcb_inspector.cli.progress import shown_progress
-from pcb_inspector.cli.terminal import counted, say
-from pcb_inspector.training.train import loss_plot_path, train
+from pcb_inspector.cli.terminal import counted, note, say
+from pcb_inspector.training.train import checkpoint_path, loss_plot_path, train
 
 
 def run_train(options: Namespace) -> int:
-    with shown_progress() as progress:
+    with _noting_a_checkpoint(options.out), shown_progress() as progress:
         card = train(
             options.dataset,
             options.out,
@@ -32,3 +35,13 @@ def run_train(options: Namespace) -> int:
     say(f"Evidence of {card.board_limit:.1f} fails a board, and {card.patch_limit:.1f} a patch.")
     say(f"Saved as {options.out}, with {loss_plot_path(options.out).name}")
     return 0
+
+
+@contextmanager
+def _noting_a_checkpoint(model: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if checkpoint_path(model).exists():
+            note(f"The same command goes on from {checkpoint_path(model)}. For other options, delete that file first.")
+        raise

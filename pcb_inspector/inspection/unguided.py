@@ -11,10 +11,12 @@ from pcb_inspector.inspection.calls import find_marks
 from pcb_inspector.inspection.chain import Namer, judge, measured_call
 from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, crispness
 from pcb_inspector.inspection.defect_map import Restoration
+from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Call, Frame, Image, Inspection, Pictures
 
 _EXPOSURES = (0.5, 2.0)  # of the darkest and the brightest training picture
 _LEAST_CRISPNESS = 0.45  # of the softest
+_LEAST_STRUCTURE = 0.4  # of the contrast, left after averaging over cells; of noise a quarter is left
 
 
 class Look(NamedTuple):
@@ -67,3 +69,10 @@ class UnguidedInspector:
             raise FrameError("the picture is much brighter than any that the model was trained on")
         if look.crispness <= _LEAST_CRISPNESS * least.crispness:
             raise FrameError("the picture is blurred, or holds no board")
+        grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        if _contrast(shrunk(grey, CELL_PX)) < _LEAST_STRUCTURE * _contrast(grey):
+            raise FrameError("the picture holds noise, not a board")
+
+
+def _contrast(grey: Image) -> float:
+    return float(cv2.meanStdDev(grey)[1].item())

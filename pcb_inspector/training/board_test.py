@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import asdict
 
 import numpy as np
 
-from pcb_inspector.inspection.geometry import moved_box
+from pcb_inspector.inspection.geometry import moved_box, window_of
 from pcb_inspector.inspection.values import CELL_PX, Box, Call, Frame, Inspection, Verdict
 from pcb_inspector.sources.folder import read_frames
 from pcb_inspector.teaching.report import Progress
@@ -14,7 +15,7 @@ from pcb_inspector.training.datasets import Sample
 from pcb_inspector.training.labels import Label, check_fit
 from pcb_inspector.training.metrics import Confusion, Rate, auroc
 from pcb_inspector.training.outcomes import Example, Examples, Outcome
-from pcb_inspector.training.pairs import boxes_within, load_pair, window
+from pcb_inspector.training.pairs import boxes_within, load_pair
 from pcb_inspector.training.patches import PATCH_PX
 
 _SLACK_PX = 8
@@ -26,9 +27,10 @@ def board_test(
 ) -> Outcome:
     """A board that could not be inspected counts as not passed, yet never as a detection."""
     tally = _Tally()
-    for done, (sample, frame) in enumerate(zip(samples, read_frames(s.image for s in samples), strict=True)):
-        progress("Inspecting boards", done / len(samples))
-        tally.add(sample, inspect(frame), _labels(sample, frame))
+    with closing(read_frames(sample.image for sample in samples)) as frames:
+        for done, (sample, frame) in enumerate(zip(samples, frames, strict=True)):
+            progress("Inspecting boards", done / len(samples))
+            tally.add(sample, inspect(frame), _labels(sample, frame))
     bad, good, counts = tally.scores[True], tally.scores[False], tally.counts
     bad_boards = sum(sample.is_bad for sample in samples)
     good_boards = len(samples) - bad_boards
@@ -113,8 +115,8 @@ class _Tally:
         sides = np.minimum(size, PATCH_PX)
         x, y = np.clip(_centre(moved_box(box, from_frame)) - sides / 2, 0, size - sides) // CELL_PX * CELL_PX
         part = int(x), int(y), int(x + sides[0]), int(y + sides[1])
-        cells = pictures.defect_map[part[1] // CELL_PX : part[3] // CELL_PX, part[0] // CELL_PX : part[2] // CELL_PX]
-        seen, restored = (picture[window(part)].copy() for picture in (pictures.board, pictures.restored))
+        cells = pictures.defect_map[window_of(part, CELL_PX)]
+        seen, restored = (picture[window_of(part)].copy() for picture in (pictures.board, pictures.restored))
         boxes = boxes_within((moved_box(label.box, from_frame) for label in labels), part)
         example = Example(sample.name, score, seen, restored, cells >= inspection.threshold, boxes)
         self.examples.offer(sort, example, score if sort == "false-calls" else -score)
@@ -128,7 +130,7 @@ def _labels(sample: Sample, frame: Frame) -> Sequence[Label] | None:
         if frame.pixels is None:
             return sample.labels.defects
         return check_fit(sample.labels, sample.image, frame.pixels.shape[1], frame.pixels.shape[0])
-    return load_pair(sample).defects if sample.reference and frame.pixels is not None else None
+    return (load_pair(sample).defects or None) if sample.reference and frame.pixels is not None else None
 
 
 def _finds(call: Box, label: Box) -> bool:

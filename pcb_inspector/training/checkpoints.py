@@ -34,6 +34,13 @@ class Run(BaseModel):
         order = self.order
         return min(1, self.seconds / 60 / order.minutes if order.minutes else self.steps / (order.steps or 1))
 
+    @property
+    def seconds_left(self) -> float | None:
+        """None until the pace of a run without a time budget is known."""
+        if self.order.minutes:
+            return 60 * self.order.minutes - self.seconds
+        return self.seconds / self.share - self.seconds if self.steps else None
+
 
 def save_checkpoint(path: Path, run: Run, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}

@@ -10,11 +10,11 @@ from numpy.random import Generator
 
 from pcb_inspector.autoencoder.fitting import Batch
 from pcb_inspector.inspection.equalise import preprocessed
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.geometry import overlap, shifted_box, strongest_channel, window_of
 from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.synthetic.noise import log_uniform, pick
 from pcb_inspector.training.marring import marred
-from pcb_inspector.training.pairs import Pair, window
+from pcb_inspector.training.pairs import Pair
 
 _MOST_NOISE = 6.0  # grey levels
 _PAINTED_PX = 192
@@ -52,7 +52,7 @@ def scenes_of(pairs: Iterable[Pair], scratch: IO[bytes]) -> list[Scene]:
     scenes, places = [], []
     for pair in pairs:
         defects = tuple(label.box for label in pair.defects)
-        repairs = tuple((box, pair.reference[window(box)].copy()) for box in (*defects, *pair.strays))
+        repairs = tuple((box, pair.reference[window_of(box)].copy()) for box in (*defects, *pair.strays))
         scenes.append(Scene(np.empty(0), repairs, defects, pair.table))
         places.append((scratch.tell(), pair.board.shape))
         scratch.write(np.ascontiguousarray(pair.board).data)
@@ -108,14 +108,14 @@ def cut(scene: Scene, centre: Floats, side_px: int) -> tuple[Image, Image, Float
     """The board and its clean twin round the centre, moved to lie within the picture, and their corner."""
     size = np.array(scene.board.shape[1::-1])
     near = np.clip(np.rint(centre - side_px / 2).astype(int), 0, np.maximum(size - side_px, 0))
-    far = np.minimum(near + side_px, size)
-    board = scene.board[near[1] : far[1], near[0] : far[0]]
+    left, top = near.tolist()
+    part = left, top, left + side_px, top + side_px
+    board = scene.board[window_of(part)]
     clean = board.copy()
     for box, pixels in scene.repairs:
-        x0, y0, x1, y1 = max(box[0], near[0]), max(box[1], near[1]), min(box[2], far[0]), min(box[3], far[1])
-        if x0 < x1 and y0 < y1:
-            part = pixels[y0 - box[1] : y1 - box[1], x0 - box[0] : x1 - box[0]]
-            clean[y0 - near[1] : y1 - near[1], x0 - near[0] : x1 - near[0]] = part
+        if shared := overlap(box, part):
+            repair = pixels[window_of(shifted_box(shared, -box[0], -box[1]))]
+            clean[window_of(shifted_box(shared, -left, -top))] = repair
     return board, clean, near
 
 

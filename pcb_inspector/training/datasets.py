@@ -1,19 +1,22 @@
 """Finds a dataset's pictures, references and labels, in whichever of the known layouts it is."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable
+import logging
+import os
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from pcb_inspector.paths import as_text
-from pcb_inspector.sources.folder import FolderSource
+from pcb_inspector.training.dataset_files import Files, grouped, stem
 from pcb_inspector.training.labels import DatasetError, Labels, read_labels
 
-_DEFECT_FOLDERS = ("defect", "defects", "defective", "bad", "ng", "input", "inputs")
-_CLEAN_FOLDERS = ("clean", "reference", "references", "golden", "target", "targets", "good", "ok")
 _GOOD, _BAD = {"good", "ok"}, {"bad", "ng", "defect", "defects", "defective"}
+_DEFECTIVE = _BAD | {"input", "inputs"}
+_CLEAN = _GOOD | {"clean", "reference", "references", "golden", "target", "targets"}
+
+_logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +40,12 @@ class Sample:
 
 def find_pairs(root: Path) -> list[Sample]:
     """Defective pictures, each with its reference."""
-    files = _Files(root)
-    if pairs := _hripcb(files) or _deeppcb(files) or _paired_folders(files, _CLEAN_FOLDERS):
+    files = Files(root)
+    if pairs := _published(files) or _paired_folders(files):
         return pairs
+    for annotations in files.folders_named("annotations"):
+        if any(map(_is_named_as_in_hripcb, files.with_suffix(".xml"))):
+            _hripcb(Files(annotations.parent))  # names the reference that is missing
     raise DatasetError(
         f"{root} holds no pairs: expected HRIPCB (PCB_USED, images, Annotations), DeepPCB (*_test.jpg beside "
         "*_temp.jpg), or the folders defect and clean with like-named pictures"
@@ -48,133 +54,114 @@ def find_pairs(root: Path) -> list[Sample]:
 
 def find_boards(root: Path) -> list[Sample]:
     """Pictures known to be good or bad. Here good/ holds boards of its own, not the references of bad/."""
-    files = _Files(root)
-    references = [name for name in _CLEAN_FOLDERS if name not in _GOOD]
-    return _hripcb(files) or _deeppcb(files) or _paired_folders(files, references) or _sorted_boards(files)
+    files = Files(root)
+    good, _ = files.sorted_into(_GOOD, _BAD)
+    return _published(files) or (not good and _paired_folders(files)) or _sorted_boards(files)
 
 
-class _Files:
-    """A dataset's files. Names are matched whatever their letter case."""
-
-    def __init__(self, root: Path) -> None:
-        if not root.is_dir():
-            raise DatasetError(f"the dataset {root} is not a folder")
-        source = FolderSource([root])
-        self.root, self.images = root, source.images
-        self.others = [path for path in source.passed_over if not path.name.startswith("._")]
-        self._voc = _by_stem(path for path in self.others if path.suffix.lower() == ".xml")
-
-    def name(self, path: Path) -> str:
-        return as_text(path.relative_to(self.root).as_posix())
-
-    def folders(self, path: Path) -> list[str]:
-        return [part.casefold() for part in path.relative_to(self.root).parts[:-1]]
-
-    def images_under(self, names: Iterable[str]) -> list[Path]:
-        return [image for image in self.images if set(names) & set(self.folders(image))]
-
-    def voc_labels(self, image: Path) -> Labels | None:
-        found = self._voc[image.stem.casefold()]
-        return read_labels(self.nearest(image, found)) if found else None
-
-    def check_labels_have_images(self, images: Iterable[Path]) -> None:
-        for stem in sorted(self._voc.keys() - {image.stem.casefold() for image in images}):
-            if self._voc[stem]:
-                raise DatasetError(f"the labels {self._voc[stem][0]} have no picture")
-
-    def nearest(self, image: Path, candidates: list[Path]) -> Path:
-        """Of like-named files, the one whose folders are most like the image's."""
-        likeness = [len(set(self.folders(image)) & set(self.folders(other))) for other in candidates]
-        best = [other for other, like in zip(candidates, likeness, strict=True) if like == max(likeness)]
-        if len(best) > 1:
-            raise DatasetError(f"both {best[0]} and {best[1]} could belong to {image}")
-        return best[0]
+def _published(files: Files) -> list[Sample]:
+    """Each is read from its own folder, so that what lies round it in a download plays no part."""
+    found = [(folder.parent, _hripcb) for folder in files.folders_named("pcb_used")]
+    if _looks_like_deeppcb(files):
+        found += [(folder, _deeppcb) for folder in files.folders_named("pcbdata") or [files.root]]
+    if len(found) > 1:
+        raise DatasetError(f"{files.root} holds more than one dataset: give the folder of one, such as {found[0][0]}")
+    return [sample for folder, read in found for sample in read(Files(folder))]
 
 
-def _hripcb(files: _Files) -> list[Sample]:
-    references = _by_stem(files.images_under(["pcb_used"]))
-    if not references and not any("annotations" in files.folders(path) for path in _hripcb_named(files.others)):
-        return []
-    samples = []
-    for image in files.images_under(["images"]):  # not rotation/, which repeats them without labels
+def _hripcb(files: Files) -> list[Sample]:
+    images, unmarred = files.sorted_into({"images"}, {"pcb_used"})  # not rotation/, which repeats them without labels
+    references, labelled, samples = grouped(unmarred), files.voc_labels(images), []
+    for image in images:
         design = image.stem.partition("_")[0]
         if not references[design.casefold()]:
             raise DatasetError(f"{image} has no reference: PCB_USED/{design}.JPG is missing")
-        if (labels := files.voc_labels(image)) is None:
+        if (labels := labelled.get(image)) is None:
             raise DatasetError(f"{image} has no labels: {image.stem}.xml is missing from Annotations")
         reference = files.nearest(image, references[design.casefold()])
         samples.append(Sample(files.name(image), image, design, labels, reference, bool(labels.defects)))
-    files.check_labels_have_images(sample.image for sample in samples)
     return samples
 
 
-def _hripcb_named(paths: Iterable[Path]) -> list[Path]:
-    """Such as Short/01_short_07.xml: HRIPCB is known by these even when its references are missing."""
-    return [path for path in paths if path.stem.casefold().split("_", 1)[-1][:-3] == path.parent.name.casefold()]
+def _is_named_as_in_hripcb(path: Path) -> bool:
+    """Such as Short/01_short_07.xml."""
+    return stem(path).split("_", 1)[-1][:-3] == path.parent.name.casefold()
 
 
-def _deeppcb(files: _Files) -> list[Sample]:
-    tests, templates = (
-        _by_stem((image for image in files.images if image.stem.casefold().endswith(ending)), ending)
-        for ending in ("_test", "_temp")
-    )
-    lines = _by_stem(path for path in files.others if path.parent.name.casefold().endswith("_not"))
-    if not templates and not lines:
-        return []
+def _deeppcb(files: Files) -> list[Sample]:
+    tests, templates, label_files = _deeppcb_files(files)
+    references, labelled = (files.partners(tests, each, _pair_name) for each in (templates, label_files))
     samples = []
-    for stem, images in tests.items():
-        for image in images:
-            for kind, found in ((f"reference {stem}_temp.jpg", templates), (f"label file {stem}.txt", lines)):
-                if not found[stem]:
-                    raise DatasetError(f"{image} has no {kind}")
-            labels, reference = read_labels(files.nearest(image, lines[stem])), files.nearest(image, templates[stem])
-            samples.append(Sample(files.name(image), image, image.parent.name, labels, reference, bool(labels.defects)))
+    for image in tests:
+        for missing, found in (("reference {}_temp.jpg", references), ("label file {}.txt", labelled)):
+            if image not in found:
+                raise DatasetError(f"{image} has no {missing.format(_pair_name(image))}")
+        samples.append(
+            Sample(files.name(image), image, image.parent.name, read_labels(labelled[image]), references[image])
+        )
     # A template alone is no fault: the publisher's own copy has one.
-    for stem in sorted(lines.keys() - tests.keys()):
-        raise DatasetError(f"the labels {lines[stem][0]} have no picture {stem}_test.jpg")
+    if spare := set(label_files) - set(labelled.values()):
+        raise DatasetError(f"the labels {min(spare)} have no picture {min(spare).stem}_test.jpg")
     return samples
 
 
-def _paired_folders(files: _Files, clean_folders: Iterable[str]) -> list[Sample]:
-    defective, clean = files.images_under(_DEFECT_FOLDERS), files.images_under(clean_folders)
+def _looks_like_deeppcb(files: Files) -> bool:
+    """Not by a name alone: good/low_temp.png is anybody's."""
+    tests, templates, label_files = _deeppcb_files(files)
+    return bool(label_files or set(map(_pair_name, tests)) & set(map(_pair_name, templates)))
+
+
+def _deeppcb_files(files: Files) -> tuple[list[Path], list[Path], list[Path]]:
+    """The defective pictures, their templates and their labels."""
+    tests, templates = ([image for image in files.images if stem(image).endswith(end)] for end in ("_test", "_temp"))
+    return tests, templates, [file for file in files.with_suffix(".txt") if stem(file.parent).endswith("_not")]
+
+
+def _pair_name(path: Path) -> str:
+    return stem(path).removesuffix("_test").removesuffix("_temp")
+
+
+def _paired_folders(files: Files) -> list[Sample]:
+    defective, clean = files.sorted_into(_DEFECTIVE, _CLEAN)
     if not defective or not clean:
         return []
-    references, samples = _by_stem(clean), []
-    for image in defective:
-        if not references[image.stem.casefold()]:
-            raise DatasetError(f"{image} has no clean picture of the same name")
-        reference, labels = files.nearest(image, references[image.stem.casefold()]), files.voc_labels(image)
-        design = "/".join(part for part in files.name(image).split("/")[:-1] if part.casefold() not in _DEFECT_FOLDERS)
-        samples.append(Sample(files.name(image), image, design, labels, reference, not labels or bool(labels.defects)))
-    for reference in sorted(set(clean) - {sample.reference for sample in samples}):
-        raise DatasetError(f"{reference} has no defective picture of the same name")
-    files.check_labels_have_images(defective)
-    return samples
+    references = files.partners(defective, clean)
+    if lonely := set(defective) - references.keys():
+        raise DatasetError(f"{min(lonely)} has no clean picture of the same name")
+    if lonely := set(clean) - set(references.values()):
+        raise DatasetError(f"{min(lonely)} has no defective picture of the same name")
+    labelled, designs = files.voc_labels(defective), _designs([*defective, *clean], _DEFECTIVE | _CLEAN)
+    return [Sample(files.name(i), i, designs[i], labelled.get(i), references[i]) for i in defective]
 
 
-def _sorted_boards(files: _Files) -> list[Sample]:
-    samples, namesakes = [], _by_stem(files.images)
-    for image in files.images:
-        good, bad = (bool(names & set(files.folders(image))) for names in (_GOOD, _BAD))
-        labels = files.voc_labels(image)
-        if labels and files.nearest(labels.file, _owners(files, labels, namesakes[image.stem.casefold()])) != image:
-            labels = None  # good/1.png does not take the boxes of bad/1.png
-        if good == bad and (good or labels is None):
+def _sorted_boards(files: Files) -> list[Sample]:
+    good, bad = map(set, files.sorted_into(_GOOD, _BAD))
+    labelled = files.voc_labels(files.images, good)
+    boxed = {image for image, labels in labelled.items() if labels.defects}
+    if both := good & boxed:
+        raise DatasetError(f"{min(both)} is among the good boards, but {labelled[min(both)].file} gives it defects")
+    known = good | bad | labelled.keys()
+    _check_the_rest([image for image in files.images if image not in known], known)
+    designs, bad = _designs(list(known), _GOOD | _BAD), bad | boxed
+    return [Sample(files.name(i), i, designs[i], labelled.get(i), None, i in bad) for i in files.images if i in known]
+
+
+def _check_the_rest(unknown: Sequence[Path], known: Collection[Path]) -> None:
+    """A picture among labelled ones has lost its labels. One elsewhere may be a golden image, or an earlier report."""
+    folders = {image.parent for image in known}
+    for image in unknown:
+        if not known or image.parent in folders:
             raise DatasetError(f"{image} is not known as good or bad: put it in good/ or bad/, or give it VOC labels")
-        if good and labels and labels.defects:
-            raise DatasetError(f"{image} is among the good boards, but {labels.file} gives it defects")
-        samples.append(Sample(files.name(image), image, "", labels, None, bad or bool(labels and labels.defects)))
-    files.check_labels_have_images(files.images)
-    return samples
+    if unknown:
+        _logger.warning(
+            "Pictures not tested, being neither good nor bad: %d, such as %r", len(unknown), str(unknown[0])
+        )
 
 
-def _owners(files: _Files, labels: Labels, images: list[Path]) -> list[Path]:
-    """Boxes belong to a board that is not a good one, if there is a choice."""
-    return [image for image in images if labels.defects and not _GOOD & set(files.folders(image))] or images
-
-
-def _by_stem(paths: Iterable[Path], ending: str = "") -> defaultdict[str, list[Path]]:
-    found = defaultdict(list)
-    for path in paths:
-        found[path.stem.casefold().removesuffix(ending)].append(path)
-    return found
+def _designs(images: Sequence[Path], roles: Collection[str]) -> dict[Path, str]:
+    """A design is a subfolder. Counted from the folder that holds them all, it is the same from any root above."""
+    depth = len(Path(os.path.commonpath([image.parent for image in images])).parts)
+    return {
+        image: as_text("/".join(folder for folder in image.parts[depth:-1] if folder.casefold() not in roles))
+        for image in images
+    }

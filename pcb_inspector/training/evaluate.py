@@ -12,11 +12,13 @@ from pcb_inspector.autoencoder.sessions import Device
 from pcb_inspector.autoencoder.trained import Card, card_in, read_model
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.errors import InspectorError
-from pcb_inspector.inspection.values import DEFAULT_THRESHOLD
+from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
+from pcb_inspector.line.identity import identified
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.files import replace_file
 from pcb_inspector.store.recipes import Recipe, load_recipe
 from pcb_inspector.store.revisions import check_threshold
+from pcb_inspector.store.setting_values import CodeSettings
 from pcb_inspector.teaching.report import Progress
 from pcb_inspector.training.board_test import board_test
 from pcb_inspector.training.datasets import Sample, find_boards, find_pairs
@@ -57,6 +59,7 @@ def evaluate(
         samples = [sample for sample in samples if sample.design in wanted]
 
     card: Card | None
+    inspect: Callable[..., Inspection]
     test: Callable[[Sequence[Sample]], Outcome]
     if model is not None:
         trained, chosen = read_model(model), check_threshold(DEFAULT_THRESHOLD if threshold is None else threshold)
@@ -69,7 +72,7 @@ def evaluate(
         card = card_in(recipe.reference.model, device) if recipe.reference.model else None
         taught = {Path(source).resolve() for source in recipe.report.boards}
         fresh = [sample for sample in samples if Path(as_text(sample.image)).resolve() not in taught]
-        inspect = open_inspector(recipe.reference, device=device).inspect
+        inspect = _recipe_inspector(recipe, device)
     if patches and card:
         test = partial(
             patch_test,
@@ -98,6 +101,13 @@ def evaluate(
     if report is not None:
         _write_report(Path(report), outcomes, figures)
     return figures
+
+
+def _recipe_inspector(recipe: Recipe, device: Device) -> Callable[[Frame, float], Inspection]:
+    """As on a station, a recipe that was taught with codes has them read, or each would be called a defect."""
+    inspector = open_inspector(recipe.reference, device=device)
+    codes = CodeSettings(enabled=bool(recipe.reference.code_places))
+    return lambda frame, threshold: inspector.inspect(next(identified([frame], codes)), threshold)
 
 
 def _grouped(samples: Sequence[Sample], left_out: Sequence[str]) -> dict[str, list[Sample]]:

@@ -43,6 +43,15 @@ def read_labels(file: Path) -> Labels:
         raise DatasetError(f"the labels {file} are malformed: {error}") from error
 
 
+def is_voc(file: Path) -> bool:
+    """Other programs leave XML files too."""
+    try:
+        read_labels(file)
+    except DatasetError:
+        return False
+    return True
+
+
 def check_fit(labels: Labels, image: Path, width: int, height: int) -> tuple[Label, ...]:
     """The defects, clipped to the picture. Labelling tools overshoot an edge by a pixel or two."""
     if labels.size not in (None, (width, height)):

@@ -6,7 +6,8 @@ import numpy as np
 
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.equalise import preprocessed
-from pcb_inspector.inspection.values import CELL_PX, Box, Floats
+from pcb_inspector.inspection.geometry import grown, window_of
+from pcb_inspector.inspection.values import CELL_PX, Floats
 from pcb_inspector.teaching.report import Progress
 from pcb_inspector.training.pairs import load_pair
 from pcb_inspector.training.patches import Outline, choose_patches, restore_patches
@@ -37,9 +38,9 @@ def board_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, progr
         pair = load_pair(outline.sample)
         seen = preprocessed(pair.board, pair.table)
         _, evidence = network.restore_board(seen)
-        defects += [float(_cells(evidence, box).max(initial=0)) for box in outline.defects]
+        defects += [float(evidence[window_of(box, CELL_PX)].max(initial=0)) for box in outline.defects]
         for box in (*outline.defects, *outline.strays):
-            _cells(evidence, box, _SPILL_PX)[:] = 0
+            evidence[window_of(grown(box, _SPILL_PX), CELL_PX)] = 0
         sound.append(float(evidence.max()))
     return best_limit(defects, sound, _MISS_COST)
 
@@ -53,9 +54,3 @@ def best_limit(bad: Sequence[float], good: Sequence[float], miss_cost: float) ->
         return share
 
     return float(_LEVELS[np.argmin(miss_cost * (1 - above(bad)) + above(good))])
-
-
-def _cells(cells: Floats, box: Box, margin_px: int = 0) -> Floats:
-    x0, y0 = (max(0, edge - margin_px) // CELL_PX for edge in box[:2])
-    x1, y1 = (-(-(edge + margin_px) // CELL_PX) for edge in box[2:])
-    return cells[y0:y1, x0:x1]

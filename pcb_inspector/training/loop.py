@@ -30,7 +30,7 @@ _PIXELS_AT_ONCE = {"cpu": 4 * 128**2 * 4, "cuda": 8 * 400**2}  # the paper's net
 def fit_pairs(
     scenes: list[Scene], order: Order, checkpoint: Path, device: str, progress: Progress
 ) -> tuple[nn.Module, Run]:
-    """Leaves a checkpoint however it ends, so that a failure afterwards costs no training."""
+    """Leaves its last checkpoint, so that a failure afterwards costs no training."""
     plan = PLANS[order.architecture]
     with torch.random.fork_rng([]):
         torch.manual_seed(order.split.seed)
@@ -38,7 +38,7 @@ def fit_pairs(
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = plan.optimiser(network.parameters())
     run = resume(checkpoint, order, network, optimiser)
-    stage = f"Training, resumed at step {run.steps}" if run.steps else "Training"
+    doing = f"Training, resumed at step {run.steps}" if run.steps else "Training"
     rng, crops_rng = np.random.default_rng([order.split.seed, run.steps]).spawn(2)
     cropper, doubted = Cropper(scenes, plan.mix, crops_rng, order.crop_px), deque[Spot](maxlen=_DOUBTS_KEPT)
     pieces = math.ceil(plan.batch * order.crop_px**2 / _PIXELS_AT_ONCE[device])
@@ -52,7 +52,7 @@ def fit_pairs(
         coming = maker.submit(cropper.batch, plan.batch)
         try:
             while run.share < 1:
-                progress(stage, run.share)
+                progress(f"{doing}: {outlook(run)}", run.share)
                 optimiser.param_groups[0]["lr"] = plan.learning_rate(run.share)
                 batch, coming = coming.result(), maker.submit(cropper.batch, plan.batch, tuple(doubted))
                 if plan.mix.doubted and run.steps % _SEARCH_STEPS == 0:
@@ -70,9 +70,20 @@ def fit_pairs(
                     save_checkpoint(checkpoint, run, network, optimiser)
                     saved_s = run.seconds
         except KeyboardInterrupt:
-            save_checkpoint(checkpoint, run, network, optimiser)
+            if run.steps:  # one with nothing in it would only stand in the way of other options
+                save_checkpoint(checkpoint, run, network, optimiser)
             raise
     return network.to("cpu", memory_format=torch.contiguous_format).eval(), run  # type: ignore[call-overload]
+
+
+def outlook(run: Run) -> str:
+    """Coarse, since a log gets a line each time it changes. One step of the paper's schedule takes a CPU minutes."""
+    if (left_s := run.seconds_left) is None:
+        return f"timing the first of {run.order.steps:,} steps (--minutes N sets a budget)"
+    for unit, unit_s in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if left_s >= 2 * unit_s:
+            return f"about {left_s / unit_s:,.0f} {unit} left"
+    return "under 2 minutes left"
 
 
 def _has_bfloat16(device: str) -> bool:

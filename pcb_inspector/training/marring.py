@@ -5,12 +5,11 @@ import numpy as np
 from numpy.random import Generator
 
 from pcb_inspector.inspection.equalise import preprocessed
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.geometry import grown, overlap, strongest_channel, window_of
 from pcb_inspector.inspection.values import Box, Floats, Image, Kind
 from pcb_inspector.synthetic.defects import guess_geometry, paint_defects
 from pcb_inspector.synthetic.noise import log_uniform, pick
 from pcb_inspector.synthetic.shapes import Material
-from pcb_inspector.training.pairs import overlap, window
 
 _KINDS = [kind for kind in Kind if kind is not Kind.OTHER] + [Kind.MOUSE_BITE, Kind.SPUR, Kind.SHORT] * 2
 _BOLD_CHANGE, _FEWEST_BOLD_PX = 70, 16  # grey levels after equalising
@@ -27,10 +26,9 @@ def marred(clean: Image, table: Floats, rng: Generator) -> tuple[Image, list[Box
             boxes.append(box)
     # Where there is no trace, the guessed geometry is mere grain, and so is a defect made on it.
     bold = strongest_channel(cv2.absdiff(preprocessed(board, table), preprocessed(clean, table))) >= _BOLD_CHANGE
-    kept = [box for box in boxes if bold[window(box)].sum() >= _FEWEST_BOLD_PX]
+    kept = [box for box in boxes if bold[window_of(box)].sum() >= _FEWEST_BOLD_PX]
     result = clean.copy()
-    for x0, y0, x1, y1 in kept:
-        with_soft_edge = window((max(0, x0 - 2), max(0, y0 - 2), x1 + 2, y1 + 2))
+    for with_soft_edge in (window_of(grown(box, 2)) for box in kept):
         result[with_soft_edge] = board[with_soft_edge]
     return result, kept
 
@@ -52,5 +50,5 @@ def _bulge(board: Image, material: Material, taken: list[Box], rng: Generator) -
     # Within the bulge the picture comes from just behind the edge; beyond it, the shift dies away.
     shift = np.minimum(np.clip(across + rng.uniform(2, 4), 0, height), np.clip(height + 6 - across, 0, 3) / 3 * height)
     sources = (places - shift[..., None] * inward).astype(np.float32)
-    board[window(box)] = cv2.remap(board, sources[..., 0], sources[..., 1], cv2.INTER_LINEAR)
+    board[window_of(box)] = cv2.remap(board, sources[..., 0], sources[..., 1], cv2.INTER_LINEAR)
     return box

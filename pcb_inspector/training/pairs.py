@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
 from pcb_inspector.inspection.equalise import equalising_table
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.geometry import overlap, shifted_box, strongest_channel, window_of
 from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.training.datasets import Sample
 from pcb_inspector.training.labels import DatasetError, Label, check_fit
 
-SMALLEST_SIDE_PX = 64
 _VISIBLE = 12  # grey levels beyond anything within a pixel in the other picture
 _FEWEST_PX = 12
 _MARGIN_PX = 6
@@ -35,14 +35,14 @@ class Pair:
         """The board with only its labelled boxes taken from the reference."""
         target = self.board.copy()
         for label in self.defects:
-            target[window(label.box)] = self.reference[window(label.box)]
+            target[window_of(label.box)] = self.reference[window_of(label.box)]
         return target
 
 
 def load_pair(sample: Sample) -> Pair:
     """Without labels, the places where the two pictures differ are the defects."""
     assert sample.reference is not None
-    board, reference = read_picture(sample.image), read_picture(sample.reference)
+    board, reference = _read_picture(sample.image), _read_picture(sample.reference)
     if board.shape != reference.shape:
         ours, theirs = (f"{image.shape[1]} x {image.shape[0]}" for image in (board, reference))
         raise DatasetError(f"{sample.image} has {ours} pixels, but its reference {sample.reference} has {theirs}")
@@ -56,25 +56,12 @@ def load_pair(sample: Sample) -> Pair:
     return Pair(sample, board, reference, equalising_table(board), defects, strays)
 
 
-def window(box: Box) -> tuple[slice, slice]:
-    return slice(box[1], box[3]), slice(box[0], box[2])
-
-
-def overlap(one: Box, other: Box) -> bool:
-    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
-
-
 def boxes_within(boxes: Iterable[Box], part: Box) -> tuple[Box, ...]:
     """Those that reach into a part of the picture, clipped to it and counted from its corner."""
-    left, top, right, bottom = part
-    return tuple(
-        (max(x0, left) - left, max(y0, top) - top, min(x1, right) - left, min(y1, bottom) - top)
-        for x0, y0, x1, y1 in boxes
-        if overlap((x0, y0, x1, y1), part)
-    )
+    return tuple(shifted_box(shared, -part[0], -part[1]) for box in boxes if (shared := overlap(box, part)))
 
 
-def read_picture(path: Path) -> Image:
+def _read_picture(path: Path) -> Image:
     try:
         image = read_image(path)
     except FrameError as error:
@@ -92,4 +79,4 @@ def _differences(board: Image, reference: Image) -> list[Box]:
     grown = cv2.dilate(visible, np.ones((2 * _MARGIN_PX + 1,) * 2, np.uint8))
     outlines = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = [(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)]
-    return [box for box in boxes if cv2.countNonZero(visible[window(box)]) >= _FEWEST_PX]
+    return [box for box in boxes if cv2.countNonZero(visible[window_of(box)]) >= _FEWEST_PX]

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
+from pcb_inspector.inspection.geometry import window_of
 from pcb_inspector.inspection.values import Image
 from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.teaching.report import Progress
@@ -63,7 +64,7 @@ def patch_test(
         "threshold": threshold,
         "evidence_limit": limit,
         "images": len(samples),
-        "distinct_defects": sum(len(outline.defects) for outline in outlines),
+        "distinct_defects": min(defect_patches, sum(len(outline.fitting) for outline in outlines)),
         "normal_from_reference": sum(patch.from_reference for patch in patches),
     }
     return Outcome(figures, bad, good, examples)
@@ -76,6 +77,6 @@ def _likeness(result: Restored) -> tuple[float, float]:
 
 def _squared_error(image: Image, result: Restored) -> float:
     in_boxes = np.zeros(image.shape[:2], np.uint8)
-    for x0, y0, x1, y1 in result.labels:
-        in_boxes[y0:y1, x0:x1] = 1
+    for box in result.labels:
+        in_boxes[window_of(box)] = 1
     return cv2.norm(image, result.target, cv2.NORM_L2SQR, in_boxes)

@@ -9,14 +9,16 @@ from numpy.random import Generator
 
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.equalise import preprocessed
+from pcb_inspector.inspection.geometry import overlap, window_of
 from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.training.datasets import Sample
 from pcb_inspector.training.labels import DatasetError
-from pcb_inspector.training.pairs import Pair, boxes_within, load_pair, overlap, window
+from pcb_inspector.training.pairs import Pair, boxes_within, load_pair
 
 PATCH_PX = 400
 DEFECT_PATCHES, NORMAL_PATCHES = 2000, 1900
+_AT_ONCE = 64  # with few test images, one image's patches would fill gigabytes
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Outline:
     def of(cls, pair: Pair) -> "Outline":
         height, width = pair.board.shape[:2]
         return cls(pair.sample, (width, height), tuple(label.box for label in pair.defects), pair.strays)
+
+    @property
+    def fitting(self) -> list[Box]:
+        """The defects that a patch can hold whole."""
+        return [box for box in self.defects if max(box[2] - box[0], box[3] - box[1]) <= PATCH_PX]
 
     def is_clean(self, box: Box) -> bool:
         return not any(overlap(box, mark) for mark in (*self.defects, *self.strays))
@@ -60,7 +67,7 @@ class Restored:
 def choose_patches(outlines: Sequence[Outline], seed: int, defects: int = DEFECT_PATCHES) -> list[Patch]:
     """Every defect gets the same number of patches, give or take one. There are 19 normal ones to 20 of those."""
     rng = np.random.default_rng(seed)
-    fitting = [(o, box) for o in outlines for box in o.defects if max(box[2] - box[0], box[3] - box[1]) <= PATCH_PX]
+    fitting = [(outline, box) for outline in outlines for box in outline.fitting]
     if not fitting:
         raise DatasetError(f"none of the {len(outlines)} images has a defect that fits a patch of {PATCH_PX} pixels")
     turns = np.resize(rng.permutation(len(fitting)), defects)
@@ -77,19 +84,21 @@ def choose_patches(outlines: Sequence[Outline], seed: int, defects: int = DEFECT
 
 
 def restore_patches(patches: Sequence[Patch], network: UnguidedAutoencoder) -> Iterator[list[Restored]]:
-    """One source image's patches at a time. The network sees each patch alone, with nothing round it."""
+    """A few at a time. The network sees each patch alone, with nothing round it."""
     by_sample = defaultdict(list)
     for patch in patches:
         by_sample[patch.sample].append(patch)
     for sample, its_patches in by_sample.items():
-        yield on_all_cores(_restorer(load_pair(sample), network), its_patches)
+        restore = _restorer(load_pair(sample), network)
+        for start in range(0, len(its_patches), _AT_ONCE):
+            yield on_all_cores(restore, its_patches[start : start + _AT_ONCE])
 
 
 def _restorer(pair: Pair, network: UnguidedAutoencoder) -> Callable[[Patch], Restored]:
     board, target, reference = (preprocessed(p, pair.table) for p in (pair.board, pair.target(), pair.reference))
 
     def restore(patch: Patch) -> Restored:
-        part = window(patch.box)
+        part = window_of(patch.box)
         seen = (reference if patch.from_reference else board)[part].copy()
         restored, evidence = network.restore_patch(seen)
         clean = target[part].copy() if patch.is_defect else seen

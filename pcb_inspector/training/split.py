@@ -1,15 +1,19 @@
 """Deals a dataset's source images into training, calibration and test, so that no patch's image is in two."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from pcb_inspector.autoencoder.trained import Split
+from pcb_inspector.training.dataset_files import stem
 from pcb_inspector.training.datasets import Sample
 from pcb_inspector.training.labels import DatasetError
 
 SHARES = (0.60, 0.15, 0.25)
 _FEWEST = 4
+
+_logger = logging.getLogger(__name__)
 
 
 def split(samples: Sequence[Sample], seed: int, leave_out: Sequence[str] = ()) -> Split:
@@ -30,7 +34,15 @@ def unseen(samples: Sequence[Sample], dealt: Split) -> list[Sample]:
     """Without those that the model learned from or was calibrated on, also if renamed or saved again."""
     seen = dealt.training | dealt.calibration
     digests = set(seen.values())
-    return [sample for sample in samples if sample.name not in seen and sample.digest not in digests]
+    learned = {sample for sample in samples if sample.digest in digests}
+    namesakes = {sample for sample in samples if sample.name in seen}
+    if learned:
+        learned |= namesakes
+    elif namesakes:  # no file is the same, so this is another lot whose files are numbered alike
+        _logger.warning("Pictures taken for new, though named as training pictures were: %d", len(namesakes))
+    # Trained on as a pair, good/1.png was the target of bad/1.png.
+    twins = {(design, stem(sample.image)) for sample in learned for design in (sample.design, "")}
+    return [s for s in samples if s not in learned and (s.is_bad or (s.design, stem(s.image)) not in twins)]
 
 
 def design_named(name: str, samples: Sequence[Sample]) -> str:

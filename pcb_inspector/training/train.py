@@ -1,17 +1,25 @@
 """From a dataset of pairs to a calibrated model file."""
 
+import logging
 import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import onnx
 
 from pcb_inspector.autoencoder.encoding import STRIDE_PX
 from pcb_inspector.autoencoder.fitting import torch_device
 from pcb_inspector.autoencoder.sessions import Device
-from pcb_inspector.autoencoder.trained import CARD_KEY, Architecture, Card, Effort, ModelError, TrainedModel, read_model
+from pcb_inspector.autoencoder.trained import (
+    Architecture,
+    Card,
+    Effort,
+    ModelError,
+    TrainedModel,
+    read_model,
+    with_card,
+)
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.autoencoder.weights import to_onnx
 from pcb_inspector.errors import DeviceError
@@ -29,6 +37,8 @@ from pcb_inspector.training.patches import PATCH_PX, Outline, choose_patches
 from pcb_inspector.training.plans import EPOCHS, PATCHES_PER_DEFECT, PLANS
 from pcb_inspector.training.plots import loss_plot
 from pcb_inspector.training.split import split
+
+_logger = logging.getLogger(__name__)
 
 
 def train(
@@ -67,6 +77,8 @@ def train(
         for done, sample in enumerate(samples):
             progress("Checking the pairs", done / len(samples))
             pair = load_pair(sample)
+            if sample.labels is None and not pair.defects:
+                _logger.warning("%r shows no difference from its clean picture, so it is taken as sound", sample.name)
             if sample.name in dealt.calibration:
                 calibration.append(Outline.of(pair))
             elif sample.name in dealt.training:
@@ -108,7 +120,7 @@ def train(
                 device=processor,
             ),
         )
-        model = TrainedModel(_with_card(bare, card), card)
+        model = TrainedModel(with_card(bare, card), card)
         replace_file(out, model.onnx)
         replace_file(loss_plot_path(out), loss_plot(run.losses, run.steps, architecture))
         checkpoint_path(out).unlink()
@@ -141,9 +153,3 @@ def _check_options(
         )
     if not 0 <= seed < 2**32:
         raise ModelError(f"the seed must be from 0 to {2**32 - 1}, not {seed}")
-
-
-def _with_card(bare: bytes, card: Card) -> bytes:
-    model = onnx.load_model_from_string(bare)
-    onnx.helper.set_model_props(model, {CARD_KEY: card.model_dump_json()})
-    return bytes(model.SerializeToString())

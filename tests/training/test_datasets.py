@@ -1,14 +1,16 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pcb_inspector.inspection.geometry import overlap, window_of
 from pcb_inspector.inspection.values import Kind
 from pcb_inspector.training.datasets import find_boards, find_pairs
 from pcb_inspector.training.labels import DatasetError, Label, read_labels
-from pcb_inspector.training.pairs import load_pair, overlap, window
+from pcb_inspector.training.pairs import load_pair
 from pcb_inspector.training.split import split, unseen
 from pcb_inspector.training.train import train
 
@@ -46,7 +48,7 @@ def test_paired_folders_need_no_labels(tmp_path, drawing, defect, clean):
     drawing.save(tmp_path / clean / "a" / "board.png", drawing.design(0))
     pair = load_pair(*find_pairs(tmp_path))
     assert pair.sample.design == "a"
-    assert [sum(overlap(box, label.box) for label in pair.defects) for box in boxes] == [1, 1]
+    assert [sum(bool(overlap(box, label.box)) for label in pair.defects) for box in boxes] == [1, 1]
     assert np.array_equal(pair.target(), drawing.design(0))
     drawing.save(tmp_path / clean / "a" / "lonely.png", drawing.design(0))
     with pytest.raises(DatasetError, match=r"lonely\.png has no defective picture"):
@@ -58,9 +60,9 @@ def test_the_target_takes_only_the_labelled_boxes_from_the_reference(own_hripcb,
     drawing.save(own_hripcb / IMAGE, marred)
     drawing.save(own_hripcb / LABELS, drawing.voc([labelled]))
     pair = load_pair(next(sample for sample in find_pairs(own_hripcb) if sample.name == IMAGE))
-    marred[window(labelled)] = drawing.design(0)[window(labelled)]
+    marred[window_of(labelled)] = drawing.design(0)[window_of(labelled)]
     assert np.array_equal(pair.target(), marred)
-    assert [overlap(stray, unlabelled) for stray in pair.strays] == [True]
+    assert [bool(overlap(stray, unlabelled)) for stray in pair.strays] == [True]
 
 
 FAULTS = {
@@ -141,6 +143,75 @@ def test_boards_are_good_or_bad_by_their_folder_or_their_boxes(tmp_path, drawing
         "JPEGImages/3.png": (True, True),
         "JPEGImages/4.png": (False, True),
     }
-    drawing.save(tmp_path / "5.png", drawing.design(0))
+    drawing.save(tmp_path / "JPEGImages" / "5.png", drawing.design(0))
     with pytest.raises(DatasetError, match=r"5\.png is not known as good or bad"):
         find_boards(tmp_path)
+
+
+def lay_out(root, *names):
+    """Finding a dataset decodes no picture, so each holds only its own path."""
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("1 1 9 9 1" if name.endswith(".txt") else str(root / name))
+    return root
+
+
+def test_the_whole_hripcb_download_is_read_alike_from_any_folder_above(hripcb, tmp_path):
+    home = shutil.copytree(hripcb, tmp_path / "images" / "PCB_DATASET")
+    rotated = f"rotation/Spurious_copper_rotation/{STEM}.jpg"
+    lay_out(home, rotated, "rotation/Spurious_copper_angles.txt", "rotate.py", "pom.xml", "../cover.png")
+    assert split(find_pairs(tmp_path), 0) == split(find_pairs(hripcb), 0)
+    lay_out(tmp_path, "deep/1/1_test.jpg", "deep/1/1_temp.jpg")
+    with pytest.raises(DatasetError, match="more than one dataset"):
+        find_pairs(tmp_path)
+
+
+def test_hripcb_without_references_is_still_boards_with_voc_boxes(own_hripcb):
+    for folder in ("PCB_USED", "rotation"):
+        shutil.rmtree(own_hripcb / folder)
+    assert [len(sample.labels.defects) for sample in find_boards(own_hripcb)] == [2] * 15
+
+
+def test_the_whole_deeppcb_repository_is_read_without_its_examples(tmp_path):
+    data = ["g/1/10_test.jpg", "g/1/10_temp.jpg", "g/1/11_temp.jpg", "g/1_not/10.txt", "g/1_not/Thumbs.db", "test.txt"]
+    lay_out(tmp_path / "DeepPCB" / "PCBData", *data)
+    lay_out(tmp_path / "DeepPCB", "tools/examples/7_test.jpg", "tools/examples/7_temp.jpg", "fig/test.jpg")
+    assert [sample.name for sample in find_pairs(tmp_path)] == ["g/1/10_test.jpg"]
+    (tmp_path / "DeepPCB" / "PCBData" / data[0]).unlink()
+    with pytest.raises(DatasetError, match=r"10\.txt have no picture 10_test"):
+        find_pairs(tmp_path)
+
+
+def test_like_named_files_in_several_folders_stay_with_their_own(tmp_path, drawing):
+    home = lay_out(
+        tmp_path / "input", "train/defect/1.png", "train/clean/1.jpg", "test/defect/1.png", "test/clean/1.bmp"
+    )
+    drawing.save(home / "test" / "labels" / "1.xml", drawing.voc([(1, 1, 9, 9)]))
+    drawing.save(home / "camera.xml", "<camera/>")
+    for root in (home, tmp_path):
+        found = [(sample.design, sample.reference.name, sample.labels is not None) for sample in find_pairs(root)]
+        assert found == [("test", "1.bmp", True), ("train", "1.jpg", False)]
+    (home / "train/clean/1.jpg").unlink()
+    with pytest.raises(DatasetError, match=r"train.defect.1\.png has no clean picture"):
+        find_pairs(home)
+
+
+def test_other_pictures_beside_good_and_bad_are_passed_over_with_a_warning(tmp_path, caplog):
+    lay_out(tmp_path, "bad/solder_test.png", "good/low_temp.png", "golden/solder_test.png", "report/roc.png")
+    assert [(sample.name, sample.is_bad) for sample in find_boards(tmp_path)] == [
+        ("bad/solder_test.png", True),
+        ("good/low_temp.png", False),
+    ]
+    assert "neither good nor bad: 2, such as" in caplog.text
+
+
+def test_what_was_learned_is_no_test_even_as_a_good_twin_but_another_lots_namesakes_are(tmp_path, caplog):
+    names = [f"{folder}/{number}.png" for folder in ("bad", "good") for number in range(8)]
+    first, second = (lay_out(tmp_path / lot, *names) for lot in "ab")
+    dealt = split(find_pairs(first), 0)
+    (first / min(dealt.training)).write_text("saved again")
+    twins = {f"good/{Path(name).name}" for name in dealt.test}
+    assert {sample.name for sample in unseen(find_boards(first), dealt)} == {*dealt.test, *twins}
+    assert not caplog.text
+    assert len(unseen(find_boards(second), dealt)) == 16
+    assert "named as training pictures were: 6" in caplog.text

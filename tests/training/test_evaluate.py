@@ -1,20 +1,24 @@
 import json
 import shutil
+import threading
 from collections import Counter
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 
 from pcb_inspector.autoencoder.trained import read_model
 from pcb_inspector.cli.main import main
 from pcb_inspector.store.log import log_path
+from pcb_inspector.store.recipes import load_recipe
 from pcb_inspector.training.datasets import Sample, find_pairs
 from pcb_inspector.training.evaluate import evaluate
 from pcb_inspector.training.labels import DatasetError
 from pcb_inspector.training.pairs import load_pair
 from pcb_inspector.training.patch_test import patch_test
-from pcb_inspector.training.patches import Outline, choose_patches
+from pcb_inspector.training.patches import Outline, choose_patches, restore_patches
 
 
 def test_the_patch_test_lies_where_it_is_said_to():
@@ -57,6 +61,11 @@ def test_doing_nothing_repairs_nothing_yet_has_a_high_ssim(hripcb):
     assert (figures["tp"], figures["fn"], figures["tn"], figures["fp"], figures["repaired"]) == (0, 20, 19, 0, 0)
     assert 0.99 < figures["ssim"] == pytest.approx(figures["ssim_do_nothing"])
     assert figures["ssim"] < 1
+
+
+def test_one_images_many_patches_are_not_all_held_at_once(hripcb):
+    patches = choose_patches([Outline.of(load_pair(find_pairs(hripcb)[0]))], 0, 80)
+    assert [len(results) for results in restore_patches(patches, DoesNothing())] == [64, 64, 28]
 
 
 def test_a_trained_model_passes_the_patch_test_on_test_images_alone(hripcb, model, tmp_path, capfd):
@@ -108,6 +117,24 @@ def test_a_recipe_is_measured_on_good_and_bad_folders(product, tmp_path, capfd):
     assert (tmp_path / "report" / "missed-1.png").exists()
     assert main(["evaluate", str(boards), "--recipe", str(product.recipe)]) == 0
     assert "1 of 5      20.0%  (3.6% to 62.4%)" in capfd.readouterr().out
+
+
+def test_a_recipes_code_is_no_defect_here_either(product, tmp_path, drawing):
+    recipe = load_recipe(product.recipe)
+    code = np.array(zxingcpp.create_barcode("RLY-1", zxingcpp.BarcodeFormat.DataMatrix).to_image(scale=4))
+    board, place = recipe.reference.golden.copy(), (130, 130, 130 + code.shape[1], 130 + code.shape[0])
+    board[place[1] : place[3], place[0] : place[2]] = 40 + 0.7 * code[..., None]
+    drawing.save(tmp_path / "good" / "1.png", cv2.copyMakeBorder(board, *[24] * 4, cv2.BORDER_REPLICATE))
+    coded = replace(recipe, reference=replace(recipe.reference, code_places=(place,)))
+    assert [evaluate(tmp_path, recipe=each)["tn"] for each in (recipe, coded)] == [0, 1]
+
+
+def test_a_label_that_does_not_fit_ends_the_test_and_its_thread(own_hripcb, model, drawing):
+    drawing.save(own_hripcb / "Annotations/Spurious_copper/10_spurious_copper_01.xml", drawing.voc([(9, 9, 900, 20)]))
+    with pytest.raises(DatasetError, match=r"01\.xml has the box") as caught:
+        evaluate(own_hripcb, model=model, designs=["10"])
+    assert caught.traceback  # which keeps the frames' generator alive
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("decode")]
 
 
 def test_unlabelled_pairs_are_scored_by_where_they_differ(hripcb, model, tmp_path, drawing):

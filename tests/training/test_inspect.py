@@ -35,6 +35,7 @@ def test_a_picture_that_shows_no_board_is_never_ok(model, drawing):
         "brighter": cv2.add(board, (190, 190, 190, 0)),
         "blurred": cv2.GaussianBlur(board, (0, 0), 5),
         "holds no board": rng.normal(70, 1.5, board.shape).astype(np.uint8),
+        "noise": rng.normal(70, 15, board.shape).clip(0, 255).astype(np.uint8),
         "under 64 pixels": board[:40],
     }
     for cause, inspection in zip(mishaps, pcb_inspector.inspect(list(mishaps.values()), model=model), strict=True):
@@ -71,11 +72,15 @@ def test_a_file_that_is_no_sound_model_is_refused_by_name(model, tmp_path, drawi
         )
         return network.SerializeToString()
 
+    sound = model.read_bytes()
+    weights = max((tensor.raw_data for tensor in onnx.load_model_from_string(sound).graph.initializer), key=len)
     files = {
-        "cannot be loaded": model.read_bytes()[:5000],
+        "cannot be loaded": sound[:5000],
         "not made by": shipped_model("base"),
         "newer than": with_card({"format": 2}),
         "card is damaged": with_card({"board_limit": float("inf")}),
+        "not the paper one": with_card({"architecture": "paper"}),
+        "damaged or changed": sound.replace(weights, bytes(len(weights)), 1),
     }
     for cause, content in files.items():
         (tmp_path / "model.onnx").write_bytes(content)

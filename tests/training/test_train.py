@@ -1,3 +1,4 @@
+import shutil
 import tempfile
 
 import cv2
@@ -7,6 +8,7 @@ import pytest
 from pcb_inspector.autoencoder.trained import ModelError, read_model
 from pcb_inspector.cli.main import main
 from pcb_inspector.training import limits, loop
+from pcb_inspector.training.checkpoints import Order, Run
 from pcb_inspector.training.crops import Cropper, Mix, scenes_of
 from pcb_inspector.training.datasets import find_pairs
 from pcb_inspector.training.pairs import load_pair
@@ -43,7 +45,7 @@ def test_the_papers_networks_train_to_a_time_budget_from_the_command_line(small_
 
 def test_a_stopped_run_resumes_and_only_for_the_same_order(small_pairs, tmp_path):
     def stop_halfway(stage, share):
-        if stage == "Training" and share >= 0.5:
+        if stage.startswith("Training") and share >= 0.5:
             raise KeyboardInterrupt
 
     out, heard = tmp_path / "model.onnx", []
@@ -53,7 +55,40 @@ def test_a_stopped_run_resumes_and_only_for_the_same_order(small_pairs, tmp_path
     with pytest.raises(ModelError, match="other data or options"):
         train(small_pairs, out, epochs=3, crop_px=32)
     card = train(small_pairs, out, epochs=2, crop_px=32, progress=lambda stage, _: heard.append(stage)).card
-    assert (card.effort.steps, heard.count("Training, resumed at step 7")) == (13, 6)
+    assert (card.effort.steps, heard.count("Training, resumed at step 7: under 2 minutes left")) == (13, 6)
+
+
+def test_the_papers_full_schedule_says_how_long_it_is_and_can_be_swapped_for_a_budget(small_pairs, tmp_path):
+    def stop(stage, _):
+        if stage.startswith("Training"):
+            raise KeyboardInterrupt(stage)
+
+    with pytest.raises(KeyboardInterrupt, match=r"first of 233 steps \(--minutes"):
+        train(small_pairs, tmp_path / "model", architecture="paper", crop_px=32, progress=stop)
+    assert not checkpoint_path(tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("minutes", "steps", "wanted"),
+    [(None, 25_000, "about 35 days left"), (None, 100, "about 3 hours left"), (45, None, "about 41 minutes left")],
+)
+def test_the_time_left_follows_from_the_pace(minutes, steps, wanted):
+    order = Order.model_construct(minutes=minutes, steps=steps)
+    assert loop.outlook(Run(order=order, steps=2, seconds=240)) == wanted
+
+
+def test_ctrl_c_says_how_to_go_on_and_a_pair_with_no_difference_is_named(
+    small_pairs, tmp_path, monkeypatch, capfd, caplog
+):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    for folder in ("defect", "clean"):
+        shutil.copy(small_pairs / "clean" / "0.png", small_pairs / folder / "same.png")
+    monkeypatch.setattr(limits, "best_limit", interrupt)
+    assert main(list(map(str, ["train", small_pairs, "--minutes", 1e-5, "--out", tmp_path / "model"]))) == 130
+    assert f"goes on from {checkpoint_path(tmp_path / 'model')}" in capfd.readouterr().err
+    assert "'defect/same.png' shows no difference" in caplog.text
 
 
 def test_a_killed_run_has_a_checkpoint_with_its_weights_and_optimiser(small_pairs, tmp_path, monkeypatch):
@@ -96,7 +131,7 @@ def test_crops_are_turned_flipped_and_noisy_with_their_targets_in_step(hripcb):
     with tempfile.TemporaryFile() as scratch:
         scenes = scenes_of([load_pair(find_pairs(hripcb)[0])], scratch)
         seen, clean, need = Cropper(scenes, Mix(real=1), np.random.default_rng(0), crop_px=64).batch(64)
-    is_red = lambda planes: planes[:, 2] - planes[:, 1] > 0.4  # noqa: E731
+    is_red = lambda planes: planes[:, 2] - planes[:, 1] > 0.1  # noqa: E731
     assert is_red(seen).any((1, 2)).all()
     assert not is_red(clean).any()
     assert np.mean(need[is_red(seen)] == 1) > 0.9

@@ -5,7 +5,10 @@ from pcb_inspector.cli.options.common import Commands, add_command, path
 
 def add_commands(commands: Commands) -> None:
     train = add_command(commands, "train", "train a model on defect and clean pairs", "train:run_train")
-    train.epilog = "A run that was stopped goes on from its checkpoint when the same command is given again."
+    train.epilog = (
+        "With no budget, compact trains for 14 minutes, and the paper's networks for 300 epochs, which takes a CPU "
+        "weeks. A run that was stopped goes on from its checkpoint when the same command is given again."
+    )
     train.add_argument("dataset", type=path, metavar="DATASET", help="HRIPCB, DeepPCB, or folders defect and clean")
     train.add_argument("--out", required=True, type=path, metavar="MODEL", help="the model file to write")
     train.add_argument(
