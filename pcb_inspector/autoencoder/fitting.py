@@ -25,6 +25,12 @@ def restoration_loss(cells: Tensor, need: Tensor, weight: Tensor, correction: Te
     return 10 * surprise.mean() + 0.5 * worst_clean.mean() + 2 * (colour_error * (need + 0.05)).mean()
 
 
+def screening_loss(cells: Tensor, need: Tensor, weight: Tensor) -> Tensor:
+    """A place that the screen misses is never looked at, so the worst misses of each batch count again."""
+    surprise = functional.binary_cross_entropy_with_logits(cells[:, 0], need, reduction="none") * weight
+    return 10 * surprise.mean() + 0.02 * (surprise * need).flatten().topk(len(cells)).values.mean()
+
+
 def pixel_loss(restored: Tensor, clean: Tensor, _need: Tensor) -> Tensor:
     """For the paper's networks, which name no loss: the squared error finds defects, the absolute one keeps edges."""
     return functional.mse_loss(restored, clean) + functional.l1_loss(restored, clean)

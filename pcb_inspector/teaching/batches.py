@@ -21,13 +21,13 @@ _Item = TypeVar("_Item")
 
 def restoration_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[tuple[Floats, ...]]:
     """Batches for `restoration_loss`. Each takes one new pair into a pool of the latest `pool`."""
-    for examples in _pooled(((pair.board, pair.golden, _targets(pair)) for pair in pairs), pool, fresh=1):
+    for examples in pooled(((pair.board, pair.golden, _targets(pair)) for pair in pairs), pool, fresh=1):
         inputs, targets = [], []
         for _ in range(size):
             board, golden, cells = pick(rng, examples)
             y, x = rng.integers(0, np.array(cells.shape[:2]) - _CROP_CELLS + 1)
             window = np.s_[y * CELL_PX : (y + _CROP_CELLS) * CELL_PX, x * CELL_PX : (x + _CROP_CELLS) * CELL_PX]
-            turn = _random_turn(rng)
+            turn = random_turn(rng)
             inputs.append(encode(turn(board[window]), turn(golden[window])))
             targets.append(turn(cells[y : y + _CROP_CELLS, x : x + _CROP_CELLS]).transpose(2, 0, 1))
         stacked = np.stack(targets)
@@ -47,13 +47,13 @@ def naming_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: in
                 pixels = np.argwhere(inexact if inexact.sum() > 0.5 * mark.sum() else mark)[:, ::-1]
                 yield close_up(pair.board, pair.golden, pixels).astype(np.float16), list(Kind).index(defect.kind)
 
-    for examples in _pooled(close_ups(), pool, fresh=size // 8):
+    for examples in pooled(close_ups(), pool, fresh=size // 8):
         views, kinds = zip(*(pick(rng, examples) for _ in range(size)), strict=True)
         turned = np.rot90(np.array(views, np.float32), int(rng.integers(4)), (2, 3))
         yield np.ascontiguousarray(turned[..., :: pick(rng, [1, -1])]), np.array(kinds, np.int64)
 
 
-def _pooled(items: Iterator[_Item], size: int, fresh: int) -> Iterator[list[_Item]]:
+def pooled(items: Iterator[_Item], size: int, fresh: int) -> Iterator[list[_Item]]:
     pool = list(islice(items, size // 8))
     while True:
         pool += islice(items, fresh)
@@ -74,7 +74,7 @@ def _targets(pair: Pair) -> Floats:
     return np.dstack([need, weight, correction]).astype(np.float32)
 
 
-def _random_turn(rng: Generator) -> Callable[[Floats], Floats]:
+def random_turn(rng: Generator) -> Callable[[Floats], Floats]:
     """One of the square's eight symmetries."""
     transposed, flip = rng.random() < 0.5, pick(rng, [None, 0, 1, -1])
 

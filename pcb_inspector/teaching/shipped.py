@@ -1,4 +1,4 @@
-"""Trains the models in models/ on drawn boards alone:  python -m pcb_inspector.teaching.shipped base namer"""
+"""Trains the models in models/ on drawn boards alone:  python -m pcb_inspector.teaching.shipped base namer screen"""
 
 import argparse
 from copy import deepcopy
@@ -8,16 +8,19 @@ import cv2
 import numpy as np
 import torch
 
-from pcb_inspector.autoencoder.fitting import Loss, fit, naming_loss, restoration_loss
+from pcb_inspector.autoencoder.fitting import Loss, fit, naming_loss, restoration_loss, screening_loss
 from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer
-from pcb_inspector.autoencoder.weights import to_onnx
+from pcb_inspector.autoencoder.runtime import shipped_model
+from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
 from pcb_inspector.paths import MODELS
 from pcb_inspector.synthetic.pairs import drawn_pairs
 from pcb_inspector.teaching.batches import naming_batches, restoration_batches
+from pcb_inspector.teaching.distil import screening_batches
 
 SEED = 2021
-STEPS = {"base": 28000, "namer": 8000}
-POOL = {"base": 2000, "namer": 20000}
+STEPS = {"base": 28000, "namer": 8000, "screen": 10000}
+POOL = {"base": 2000, "namer": 20000, "screen": 3000}
+LEARNING_RATE = {"base": 4e-3, "namer": 4e-3, "screen": 8e-4}
 _REPORT_STEPS = 500
 
 
@@ -30,6 +33,9 @@ def train(name: str, folder: Path, steps: int) -> None:
     if name == "base":
         network, loss_of = CompactAutoencoder(), restoration_loss
         batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=POOL[name])
+    elif name == "screen":
+        network, loss_of = from_onnx(CompactAutoencoder(), shipped_model("base")), screening_loss
+        batches = screening_batches(drawn_pairs(drawing), cutting, size=16, pool=POOL[name])
     else:
         network, loss_of = Namer(), naming_loss
         batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=POOL[name])
@@ -43,7 +49,7 @@ def train(name: str, folder: Path, steps: int) -> None:
             checkpoint.write_bytes(to_onnx(deepcopy(network)))
 
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    fit(network, batches, loss_of, steps=steps, learning_rate=4e-3, device=device, on_step=report)
+    fit(network, batches, loss_of, steps=steps, learning_rate=LEARNING_RATE[name], device=device, on_step=report)
     (folder / f"{name}.onnx").write_bytes(to_onnx(network))
     checkpoint.unlink(missing_ok=True)
 

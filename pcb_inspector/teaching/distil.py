@@ -1,0 +1,70 @@
+"""Batches that teach the screen, at half size, where the base model would find something at full size."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from pcb_inspector.autoencoder.encoding import encode
+from pcb_inspector.autoencoder.fitting import Batch
+from pcb_inspector.autoencoder.runtime import Autoencoder, shipped_model
+from pcb_inspector.inspection.geometry import shrunk
+from pcb_inspector.inspection.values import CELL_PX, Floats, Image
+from pcb_inspector.synthetic.noise import pick
+from pcb_inspector.synthetic.pairs import Pair
+from pcb_inspector.teaching.batches import pooled, random_turn
+
+_FAINT_CONFIDENCE, _PLAIN_CONFIDENCE = 0.1, 0.7  # the second is just under the weakest mark that is kept
+
+
+def screening_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[Batch]:
+    """Batches for `screening_loss`."""
+    teacher = Autoencoder(shipped_model("base"), "cpu")
+    examples = (
+        (
+            _halved(pair.board, rng),
+            shrunk(pair.golden, 2),
+            _targets(pair, teacher.restore(pair.board, pair.golden).confidence),
+        )
+        for pair in pairs
+    )
+    for pooled_examples in pooled(examples, pool, fresh=1):
+        inputs, targets = [], []
+        for _ in range(size):
+            board, golden, cells = map(random_turn(rng), pick(rng, pooled_examples))
+            inputs.append(encode(board, golden))
+            targets.append(cells)
+        stacked = np.stack(targets)
+        yield np.stack(inputs), stacked[..., 0], stacked[..., 1]
+
+
+def _halved(board: Image, rng: Generator) -> Image:
+    """A frame is halved before it is aligned, so its pixels may fall between those of the halved golden image."""
+
+    def shifted(image: Image, by: Floats) -> Image:
+        return cv2.warpAffine(
+            image, np.column_stack([np.eye(2), by]), image.shape[1::-1], borderMode=cv2.BORDER_REFLECT
+        )
+
+    offset = rng.integers(0, 2, 2)
+    return shifted(shrunk(shifted(board, offset), 2), -offset / 2)
+
+
+def _targets(pair: Pair, confidence: Floats) -> Floats:
+    """(rows, columns, 2) for the screen's cells: whether each must be looked at, and its weight."""
+
+    def greatest(values: Floats, side: int) -> Floats:
+        pooled_values: Floats = values.reshape(len(values) // side, side, -1, side).max((1, 3))
+        return pooled_values
+
+    # Painted defects count even where the base model misses them: one that was taught a product may not.
+    confidence, painted = greatest(confidence, 2), greatest(pair.labels, 2 * CELL_PX) > 0
+    need = (confidence >= _PLAIN_CONFIDENCE) | painted
+    _, marks, stats, _ = cv2.connectedComponentsWithStats(need.view(np.uint8))
+    weight = np.clip(8 / stats[:, cv2.CC_STAT_AREA].clip(1) ** 0.75, 0.3, 8)[marks]  # one cell of a mark would do
+    weight[need & (confidence < _PLAIN_CONFIDENCE)] *= 0.3
+    weight[~need] = 1
+    near = cv2.dilate(need.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    weight[~need & (near | (confidence >= _FAINT_CONFIDENCE))] = 0.03
+    return np.dstack([need, weight]).astype(np.float32)
