@@ -1,5 +1,6 @@
 """Chooses a model's two thresholds, on its calibration images alone."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from pcb_inspector.inspection.equalise import preprocessed
 from pcb_inspector.inspection.geometry import grown, window_of
 from pcb_inspector.inspection.values import CELL_PX, Floats
 from pcb_inspector.teaching.report import Progress
+from pcb_inspector.training.metrics import Confusion
 from pcb_inspector.training.pairs import load_pair
 from pcb_inspector.training.patches import Outline, choose_patches, restore_patches
 
@@ -17,6 +19,9 @@ _MISS_COST = 2  # false calls that are as bad as one missed defect
 _SPILL_PX = 8  # evidence this near to a box belongs to it
 _LEVELS = np.geomspace(2, 200, 400)
 _DOUBT = 0.15  # each observation might as well have been this much higher or lower
+_FEWEST_RIGHT = 0.9  # of the defects, and of the boards; below it the model is not fit for use
+
+_logger = logging.getLogger(__name__)
 
 
 def patch_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, seed: int, progress: Progress) -> float:
@@ -42,7 +47,20 @@ def board_limit(outlines: Sequence[Outline], network: UnguidedAutoencoder, progr
         for box in (*outline.defects, *outline.strays):
             evidence[window_of(grown(box, _SPILL_PX), CELL_PX)] = 0
         sound.append(float(evidence.max()))
-    return best_limit(defects, sound, _MISS_COST)
+    limit = best_limit(defects, sound, _MISS_COST)
+    _warn_if_weak(Confusion.of(defects, sound, limit))
+    return limit
+
+
+def _warn_if_weak(found: Confusion) -> None:
+    """A model that has learned nothing finds nothing, and so passes every board."""
+    defects, boards = found.tp + found.fn, found.tn + found.fp
+    if found.tp < _FEWEST_RIGHT * defects or found.tn < _FEWEST_RIGHT * boards:
+        _logger.warning(
+            "The model is weak: on its calibration images it misses %d of %d defects, and calls falsely on %d of %d "
+            "boards. Train it for longer or on more pairs before relying on it.",
+            *(found.fn, defects, found.fp, boards),
+        )
 
 
 def best_limit(bad: Sequence[float], good: Sequence[float], miss_cost: float) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pcb_inspector.autoencoder.trained import ModelError, read_model
+from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.cli.main import main
 from pcb_inspector.training import limits, loop
 from pcb_inspector.training.checkpoints import Order, Run
@@ -89,6 +90,16 @@ def test_ctrl_c_says_how_to_go_on_and_a_pair_with_no_difference_is_named(
     assert main(list(map(str, ["train", small_pairs, "--minutes", 1e-5, "--out", tmp_path / "model"]))) == 130
     assert f"goes on from {checkpoint_path(tmp_path / 'model')}" in capfd.readouterr().err
     assert "'defect/same.png' shows no difference" in caplog.text
+
+
+def test_a_model_that_has_learned_nothing_is_called_weak(small_pairs, tmp_path, caplog, monkeypatch):
+    for evidence, is_weak in ((0, True), (50, False)):
+        cells = np.zeros((16, 20), np.float32)
+        cells[7, 7] = evidence
+        monkeypatch.setattr(UnguidedAutoencoder, "restore_board", lambda _, seen, cells=cells: (seen, cells))
+        caplog.clear()
+        train(small_pairs, tmp_path / "model", minutes=1e-5, crop_px=32)
+        assert ("misses 1 of 1 defects, and calls falsely on 0 of 1" in caplog.text) == is_weak == bool(caplog.text)
 
 
 def test_a_killed_run_has_a_checkpoint_with_its_weights_and_optimiser(small_pairs, tmp_path, monkeypatch):
