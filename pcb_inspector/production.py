@@ -16,6 +16,7 @@ from pcb_inspector.sources.watched import WatchedFolder
 from pcb_inspector.station import Standard, Station
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.recipes import Recipe, load_recipe, resolve_recipe
+from pcb_inspector.store.revisions import latest_revision
 
 if TYPE_CHECKING:
     from pcb_inspector.line.mes import MesSender
@@ -153,8 +154,12 @@ class Production:
         if name is None:
             return self._recipe
         folder = resolve_recipe(name)
-        at_hand = (each for each in (self._recipe, self._station.recipe) if isinstance(each, Recipe))
-        return next((recipe for recipe in at_hand if recipe.folder == folder), None) or load_recipe(folder)
+        own, last = self._recipe, self._station.recipe
+        if isinstance(own, Recipe) and own.folder == folder:
+            return own
+        if isinstance(last, Recipe) and (last.folder, last.revision) == (folder, latest_revision(folder)):
+            return last
+        return load_recipe(folder)
 
     def _set_camera_for(self, recipe: Standard) -> None:
         if self._camera and isinstance(recipe, Recipe) and recipe.camera != self._camera.settings:

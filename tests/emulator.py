@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import time
 from itertools import count
 from pathlib import Path
@@ -26,6 +27,7 @@ class Emulator:
         self.driver = None  # the one opened last
         self.plugged_in = True
         self.placed = False
+        self.unplugging = threading.Lock()  # to close the device while its node executes would crash the process
         self._folders = (folder / str(number) for number in count())
         self._folder = None
 
@@ -59,7 +61,8 @@ class Emulator:
 
     def unplug(self):
         self.plugged_in = False
-        self.driver._node("FirePnPCallback").Execute()
+        with self.unplugging:
+            self.driver._node("FirePnPCallback").Execute()
 
     def plug_in(self):
         self.plugged_in = True
@@ -100,6 +103,10 @@ def emulator(own_data_folder, patient_cameras, tmp_path_factory, monkeypatch):
                 self.stop()
                 self.start()
             super().fire()
+
+        def close(self):
+            with camera.unplugging:
+                super().close()
 
     def emulated_devices(transport):
         return devices(transport) if transport is Transport.EMULATOR and camera.plugged_in else []

@@ -15,6 +15,7 @@ def scenes(stage):
     stage.wait(lambda: desk.status.lot)
 
     def answer(*commands):
+        stage.wait(lambda: not desk.run.just_appeared)
         for command in commands:
             command.trigger()
         stage.wait(lambda: not desk.verifier.job.busy)

@@ -171,7 +171,7 @@ class MainWindow(QMainWindow):
         self.setup.new_product()
 
     def _call_to_station(self, needed: bool) -> None:
-        """So that an alarm or a fault is seen from any workspace."""
+        """So that an alarm, a fault or a waiting NG is seen from any workspace."""
         self._places["inspect"].setIcon(theme.icon("bell-ring", theme.BAD) if needed else theme.icon(_STATION_ICON))
 
     def _tell_review(self, folder: Path) -> None:

@@ -1,11 +1,13 @@
 """Values put into the words that the window shows."""
 
 import html
-from decimal import ROUND_DOWN, Decimal
 
 from PySide6.QtCore import QCoreApplication
 
 from pcb_inspector.inspection.values import Call, Kind
+from pcb_inspector.store.records import score_text
+
+score_words = score_text  # the window rounds as reports and overlays do
 
 
 def kind_words(kind: Kind) -> str:
@@ -25,11 +27,6 @@ def size_words(call: Call) -> str:
     if call.length_mm is None or call.width_mm is None:
         return QCoreApplication.translate("Size", "{0:.0f} \u00d7 {1:.0f} px").format(call.length_px, call.width_px)
     return QCoreApplication.translate("Size", "{0:.2f} \u00d7 {1:.2f} mm").format(call.length_mm, call.width_mm)
-
-
-def score_words(score: float) -> str:
-    """Rounded down, or a board that passed with 0.996 would seem to have reached a threshold of 1.00."""
-    return str(Decimal(str(score)).quantize(Decimal("0.01"), ROUND_DOWN))
 
 
 def sentence(reason: str) -> str:

@@ -14,6 +14,8 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
+from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect import run
 from pcb_inspector.gui.main_window import MainWindow
 from pcb_inspector.gui.theme import apply_theme
 from pcb_inspector.gui.widgets.controls import ShortenedLabel
@@ -189,6 +191,11 @@ class User:
     def verdict(self):
         return self.desk.verdict.banner.word.text()
 
+    def lit(self):
+        """The verdict whose colour fills the banner, if any."""
+        colour = self.desk.verdict.banner.grab().toImage().pixelColor(12, 12).name()
+        return next((verdict.value for verdict, its in theme.VERDICT_COLOURS.items() if its == colour), None)
+
     def counts(self):
         return {verdict.value: int(figure.text()) for verdict, figure in self.desk.counts.figures.items()}
 
@@ -229,6 +236,7 @@ def show(themed, qtbot):
 
 @pytest.fixture
 def user(themed, qtbot, monkeypatch):
+    monkeypatch.setattr(run, "REACTION_S", 0)  # this user sees a board the moment that it appears
     threads = set(threading.enumerate())
     user = User(qtbot, monkeypatch)
     yield user

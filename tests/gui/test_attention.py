@@ -2,14 +2,8 @@
 
 import pytest
 
-from pcb_inspector.gui import theme
 from pcb_inspector.gui.inspect import run, shelf
-from pcb_inspector.inspection.values import Verdict
 from pcb_inspector.store.settings import save_settings, settings_from
-
-
-def banner_is_filled(user, verdict):
-    return user.desk.verdict.banner.grab().toImage().pixelColor(12, 12).name() == theme.VERDICT_COLOURS[verdict]
 
 
 @pytest.fixture
@@ -20,7 +14,7 @@ def tiny_shelf(monkeypatch):
 def test_good_boards_do_not_push_an_ng_or_an_error_off_the_screen(user, recipe, lot):
     user.set_up(recipe, lot("OK", "NG", "OK", "ERROR", "NG", "OK"))
     user.run_to_the_end()
-    assert "not yet seen: 2" in user.desk.verdict.notice.text()
+    assert "not yet seen: 2" in user.desk.verdict.waiting.text()
     seen = []
     for _ in range(4):
         seen.append((user.desk.run.shown.number, user.verdict()))
@@ -34,7 +28,7 @@ def test_without_the_hold_the_screen_moves_on_and_skipped_boards_stay_unseen(use
     user.run_to_the_end()
     user.press("Ctrl+H")
     user.wait(lambda: user.verdict() == "OK")
-    assert "not yet seen: 1" in user.desk.verdict.notice.text()
+    assert "not yet seen: 1" in user.desk.verdict.waiting.text()
     user.press("N")
     assert user.desk.run.shown.number == 2
 
@@ -48,12 +42,12 @@ def test_step_goes_on_from_an_ng(on_ng):
 def test_an_earlier_ok_does_not_look_like_the_current_verdict(user, recipe, lot):
     user.set_up(recipe, lot("OK", "NG"))
     user.step()
-    assert banner_is_filled(user, Verdict.OK)
+    assert user.lit() == "OK"
     user.step()
-    assert banner_is_filled(user, Verdict.NG)
+    assert user.lit() == "NG"
     user.press("PgUp")
     assert user.verdict() == "OK"
-    assert not banner_is_filled(user, Verdict.OK)
+    assert user.lit() is None
     assert "earlier board" in user.desk.verdict.notice.text()
 
 
@@ -79,14 +73,33 @@ def test_a_board_that_left_memory_opens_from_its_evidence_without_a_second_recor
     assert len(user.records()) == sum(user.counts().values()) == 3
 
 
-def test_a_board_without_evidence_keeps_its_verdict(user, recipe, lot, tiny_shelf):
+def test_a_board_without_evidence_is_made_again_unless_its_file_is_gone_or_another(user, recipe, lot, tiny_shelf):
     save_settings(settings_from({"evidence": {"ok_days": 0}}))
-    user.set_up(recipe, lot("OK", "NG"))
+    user.set_up(recipe, folder := lot("OK", "OK", "OK", "NG"))
+    user.step()
+    first = user.desk.viewer.pictures.restored
     user.run_to_the_end()
+    (folder / "3.png").replace(folder / "2.png")
+    for _ in range(2):
+        user.press("PgUp")
+        user.wait(lambda: "cannot be shown" in user.desk.viewer.message.title.text())
+        assert (user.verdict(), user.desk.viewer.view.isVisible()) == ("OK", False)
     user.press("PgUp")
-    user.wait(lambda: "cannot be shown" in user.desk.viewer.message.title.text())
-    assert user.verdict() == "OK"
-    assert not user.desk.viewer.view.isVisible()
+    user.wait(lambda: user.desk.viewer.pictures)
+    assert (user.desk.viewer.pictures.restored == first).all()
+    assert len(user.records()) == 4
+
+
+def test_an_ng_that_waits_behind_another_workspace_rings_the_bell(user, recipe, lot):
+    user.set_up(recipe, lot("NG"))
+    called = []
+    user.desk.attention_changed.connect(called.append)
+    user.step()
+    bells = [called[-1]]
+    for name in ("records", "inspect"):
+        user.go(name)
+        bells.append(called[-1])
+    assert bells == [False, True, False]
 
 
 def test_a_long_run_lists_few_boards_keeps_its_ng_and_counts_them_all(user, recipe, lot, monkeypatch):

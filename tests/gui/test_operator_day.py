@@ -123,6 +123,39 @@ def test_a_day_at_the_station(user, recipe, lot):
         assert unfinished_lot(log) is None
 
 
+def test_a_missed_defect_is_marked_by_keys_alone_and_takes_the_green_away(user, recipe, lot):
+    user.set_up(recipe, lot("OK"))
+    user.step()
+    sight, view = user.desk.pane.sight, user.desk.viewer.view
+    user.press("M", "Esc")
+    assert (sight.isVisible(), user.lit()) == (False, "OK")
+
+    user.press("M")
+    start = sight.place
+    user.press(*["Right"] * 5, "Up", "Shift+Up")
+    step_px = min(view.in_view().width(), view.in_view().height()) / 25
+    aimed = (start.x() + 5 * step_px, start.y() - 1.2 * step_px)
+    user.press("+")
+    assert view.in_view().center().toTuple() == pytest.approx(aimed)
+    user.scan("SN-2")  # its Enter marks nothing, and the keys come back
+    user.answer("Return", "4")
+    (missed,) = record(1).missed
+    assert box_rect(missed.golden_box).center().toTuple() == pytest.approx(aimed, abs=1.5)
+    assert (missed.kind, user.verdict(), user.lit()) == (Kind.SHORT, "OK", None)
+    user.answer("U")
+    assert record(1).missed == ()
+
+
+def test_a_scanner_that_ends_with_tab_fills_in_the_fields(user, recipe, lot):
+    user.set_up(recipe, lot("OK"))
+    for key, text in (("F2", "Shift A\tL-1\t"), ("F3", "SN-1\t")):
+        user.press(key)
+        for character in text:
+            user.type(character)
+    user.wait_for_boards(1)
+    assert [(each["operator"], each["lot"], each["serial"]) for each in user.records()] == [("Shift A", "L-1", "SN-1")]
+
+
 def test_no_scan_fires_a_command_wherever_the_focus_is(on_ng):
     desk = on_ng.desk
     on_ng.run_to_the_end()

@@ -1,19 +1,19 @@
 """The window on a live source: pylon's emulator, a watched folder, a PLC and an MES."""
 
 import shutil
-import socket
 import threading
 
-from pymodbus.client import ModbusTcpClient
+import pytest
 from PySide6.QtWidgets import QToolButton
 
-from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect import run
 from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera import basler, source
+from pcb_inspector.station import Station
+from pcb_inspector.store.pin import set_pin
 from pcb_inspector.store.recipes import load_recipe, revise
 from pcb_inspector.store.settings import save_settings, settings_from
-
-LOOPBACK = "127.0.0.1"
+from tests.line.conftest import is_listening, mosquitto, plc  # noqa: F401 (fixtures)
 
 
 def start_on(user, recipe, emulator):
@@ -42,7 +42,7 @@ def test_the_emulator_runs_a_lot_through_the_window(user, recipe, lot, emulator)
     user.wait(desk.fault.isVisible)
     assert "Camera fault" in desk.fault.text()
     assert desk.lights.source.text.text() == "Camera: not connected"
-    assert desk.verdict.banner.grab().toImage().pixelColor(12, 12).name() != theme.GOOD
+    assert user.lit() is None
     assert user.clipped() == []
     user.press("F7")
     user.wait_for_boards(4)
@@ -171,22 +171,116 @@ def test_a_watched_folder_takes_each_file_once_and_a_new_revision_reaches_it(use
     ]
 
 
-def test_the_plc_and_the_mes_are_in_view(user, recipe, product, emulator):
-    with socket.socket() as probe, socket.socket() as no_broker:
-        for each in (probe, no_broker):
-            each.bind((LOOPBACK, 0))
-        plc = {"enabled": True, "address": LOOPBACK, "port": probe.getsockname()[1], "timeout_s": 600}
-        mes = {"enabled": True, "host": LOOPBACK, "port": no_broker.getsockname()[1]}
-        save_settings(settings_from({"plc": plc, "mes": mes}))
-        probe.close()
-        emulator.serve([product.golden])
-        start_on(user, recipe, emulator)
-        lights = user.desk.lights
-        assert lights.plc.isVisible() and lights.plc.text.text() == "PLC: not connected"
-        with ModbusTcpClient(LOOPBACK, port=plc["port"]) as peer:
-            user.wait(lambda: peer.read_holding_registers(0) and lights.plc.text.text() == "PLC: ready")
-        user.scan("SN-1")
-        assert user.desk.status.camera.state.triggers == 0  # with a PLC, a scan only names the board
-        user.press("Space")
-        user.wait(lambda: lights.mes.text.text() == "MES: not connected, 1 waiting")
-        assert user.records()[0]["serial"] == "SN-1"
+def test_the_plc_and_the_mes_get_what_the_window_shows(user, recipe, lot, emulator, plc, mosquitto):  # noqa: F811
+    save_settings(settings_from({"plc": plc.settings, "mes": mosquitto.settings}))
+    emulator.serve(sorted(lot("OK", "NG", "OK").iterdir()))
+    start_on(user, recipe, emulator)
+    lights = user.desk.lights
+    assert lights.plc.isVisible() and lights.plc.text.text() == "PLC: not connected"
+    mosquitto.start()
+    with mosquitto.mes_listening():
+        plc.connect()
+        answers = []
+        for number in (1, 2):
+            user.scan(f"SN-{number}")
+            assert user.desk.status.camera.state.triggers == number - 1  # with a PLC, a scan only names the board
+            answers.append(plc.cycle(number))
+            user.wait_for_boards(number)
+            assert user.lit() == answers[-1].verdict
+        user.answer(*"X" * len(user.desk.run.shown.inspection.calls))
+        user.wait(lambda: (lights.plc.text.text(), lights.mes.text.text()) == ("PLC: ready", "MES: ready"))
+        user.wait(lambda: mosquitto.first_arrivals() == [1, 2])
+    sent = {(each["serial"], each["verdict"], each["lot"], each["operator"]) for each in mosquitto.received}
+    assert sent == {("SN-1", "OK", "L-1", "Shift A"), ("SN-2", "NG", "L-1", "Shift A")}
+
+    mosquitto.stop()
+    answers.append(plc.cycle(3))
+    user.wait(lambda: lights.mes.text.text() == "MES: not connected, 1 waiting")
+    emulator.unplug()
+    user.wait(user.desk.fault.isVisible)
+    plc.write(4)
+    answers.append(plc.await_answer(4))
+    plc.write(0)
+    user.wait_for_boards(4)
+    assert [(each.record_id, each.verdict) for each in answers] == [(1, "OK"), (2, "NG"), (3, "OK"), (4, "ERROR")]
+    assert user.counts() == {"OK": 2, "NG": 1, "ERROR": 1}
+
+    user.window.close()  # in production, with the PLC connected and records waiting
+    assert not is_listening(plc.port)
+
+
+@pytest.mark.parametrize("event", ["stop", "fault", "scan cut short", "number field", "other workspace"])
+def test_an_ok_goes_dark_when_a_board_could_pass_uninspected(user, recipe, product, emulator, event):
+    emulator.serve([product.golden])
+    start_on(user, recipe, emulator)
+    desk = user.desk
+    user.press("Space")
+    user.wait(lambda: user.lit() == "OK")
+    if event == "stop":
+        user.press("F6")
+        user.wait(lambda: not desk.status.running)
+    elif event == "fault":
+        emulator.unplug()
+        user.wait(desk.fault.isVisible)
+        emulator.plug_in()
+        user.wait(lambda: not desk.fault.isVisible())
+    elif event == "scan cut short":
+        user.type("SN-2")
+        user.wait(desk.card.hint.isVisible)
+    elif event == "number field":
+        desk.threshold.number.setFocus()
+    else:
+        user.press("Ctrl+4", "Ctrl+1")
+    assert (user.verdict(), user.lit()) == ("OK", None)
+
+
+def test_an_ok_is_dark_while_a_later_trigger_awaits_its_verdict(user, recipe, product, emulator, monkeypatch):
+    turns, inspect = threading.Semaphore(0), Station.inspect
+    monkeypatch.setattr(Station, "inspect", lambda *arguments: turns.acquire() and inspect(*arguments))
+    emulator.serve([product.golden])
+    start_on(user, recipe, emulator)
+    try:
+        for _ in range(2):
+            user.desk.status.production.trigger()  # as the line does, unknown to the window
+        for count, lit in ((1, None), (2, "OK")):
+            turns.release()
+            user.wait_for_boards(count)
+            assert user.lit() == lit
+        user.desk.status.production.trigger()
+        user.wait(lambda: user.lit() is None)
+    finally:
+        turns.release(3)
+
+
+def test_keys_that_come_as_an_ng_appears_neither_answer_nor_dismiss_it(user, recipe, lot, emulator, monkeypatch):
+    monkeypatch.setattr(run, "REACTION_S", 3600)
+    emulator.serve(sorted(lot("NG", "OK").iterdir()))
+    start_on(user, recipe, emulator)
+    user.scan("SN-1")
+    user.wait_for_boards(1)
+    user.answer("X", "K", "1")
+    user.scan("SN-2")
+    user.wait_for_boards(2)
+    assert (user.desk.run.shown.name, user.lit(), user.records()[0]["verified_by"]) == ("SN-1", "NG", None)
+
+
+def test_the_live_view_answers_no_call_and_the_pin_opens_it_for_one_visit(user, recipe, product, emulator):
+    emulator.serve([min(product.bad.iterdir())])
+    revise(load_recipe(recipe), camera=CameraSettings(exposure_us=4000))
+    start_on(user, recipe, emulator)
+    desk = user.desk
+    user.press("Space")
+    user.wait_for_boards(1)
+    user.press("M", "Esc")  # which cancels the marking, and must not stop the line
+    user.answer("L", "X", "]")
+    assert (user.records()[0]["verified_by"], desk.threshold.trial, desk.status.running) == (None, None, True)
+
+    set_pin("4711")
+    user.in_dialog(lambda: user.click("Adjust the camera…"), lambda _: user.click("Cancel"))
+    assert not desk.camera.live.panel.isVisible()
+    user.in_dialog(lambda: user.click("Adjust the camera…"), lambda _: user.scan("4711"))
+    desk.camera.live.panel.exposure_edited.emit(6000)
+    assert desk.status.camera.settings.exposure_us == 6000
+    user.go("records")
+    user.go("inspect")
+    assert (desk.camera.live.panel.isVisible(), desk.status.camera.settings.exposure_us) == (False, 4000)

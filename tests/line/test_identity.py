@@ -15,7 +15,7 @@ from pcb_inspector.production import Production
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.station import Mode, Station
-from pcb_inspector.store.recipes import load_recipe, recipes_folder
+from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
 from pcb_inspector.store.settings import save_settings, settings_from
 
 CODES_PLACE = (130, 130)  # in the golden image
@@ -109,6 +109,19 @@ def test_a_code_or_a_scan_selects_the_recipe_for_that_board_alone(coded, product
     assert [each.verdict for each in boards] == ["OK", "OK", "ERROR"]
     assert query("SELECT recipe FROM inspections")[:2] == [("relay",), ("recipe",)]
     assert "supply" in boards[2].reason
+
+
+def test_a_selected_recipes_new_revision_judges_its_next_board(product, configure, emulator):
+    relay = shutil.copytree(product.recipe, recipes_folder() / "relay")
+    configure(codes={"recipes": "RLY-* -> relay"})
+    emulator.serve([product.golden])
+    with Station(load_recipe(product.recipe)) as station, Production(station, CameraSource(emulator.id)) as line:
+        run, thresholds = line.run(), []
+        for threshold in (2, 3):
+            line.trigger("RLY-1")
+            thresholds.append(next(run)[1].threshold)
+            revise(load_recipe(relay), threshold=threshold)
+    assert thresholds == [1, 2]
 
 
 def test_a_recipe_that_a_scan_selects_has_its_codes_read_though_they_are_off(coded, product, configure, produce):

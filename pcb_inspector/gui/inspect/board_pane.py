@@ -3,48 +3,48 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.inspect.close_up import CloseUp
+from pcb_inspector.gui.inspect.recall import recalled_pictures
 from pcb_inspector.gui.inspect.run import Run
 from pcb_inspector.gui.inspect.shelf import PictureShelf
+from pcb_inspector.gui.inspect.sight import Sight
 from pcb_inspector.gui.inspect.state import Board
 from pcb_inspector.gui.inspect.verifier import Verifier
-from pcb_inspector.gui.widgets.controls import Label, column
+from pcb_inspector.gui.widgets.controls import column
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
 from pcb_inspector.gui.widgets.viewer import Viewer
 from pcb_inspector.gui.words import sentence
 from pcb_inspector.inspection.values import Inspection, Pictures, Verdict
-from pcb_inspector.store.evidence import read_pictures
-from pcb_inspector.store.log import Log
-from pcb_inspector.store.search import read_record
 
 
 class BoardPane(QWidget):
     changed = Signal()
 
-    def __init__(self, run: Run, shelf: PictureShelf, verifier: Verifier) -> None:
+    def __init__(self, run: Run, shelf: PictureShelf, verifier: Verifier, device: Device) -> None:
         super().__init__()
-        self._run, self._shelf, self._verifier = run, shelf, verifier
+        self._run, self._shelf, self._verifier, self._device = run, shelf, verifier, device
         self.job = Job(self)
         self.viewer = Viewer()
+        self.viewer.setMinimumHeight(160)  # or its hidden message would keep room from the close-up
         self.close_up = CloseUp()
         self.threshold = ThresholdBar()
-        self._marking = Label(
-            self.tr("Click on the missed defect, or drag a box round it. M cancels."), "note", wrap=True
-        )
+        self.sight = Sight(self.viewer.view)
         self._board: Board | None = None  # whose pictures the viewer has, or waits for
         self._no_picture_reason = ""
         self._preview_threshold: float | None = None
         self._zoomed_to_call = False
-        layout = column(self.viewer, self._marking, self.close_up, self.threshold)
-        layout.setStretchFactor(self.viewer, 11)
-        layout.setStretchFactor(self.close_up, 9)
+        layout = column(self.viewer, self.sight, self.close_up, self.threshold)
+        layout.setStretchFactor(self.viewer, 1)
+        layout.setStretchFactor(self.close_up, 1)
         self.setLayout(layout)
         run.changed.connect(self._refresh)
         verifier.changed.connect(self._follow_choice)
         self.threshold.tried.connect(self._try_threshold)
         self.viewer.view.box_drawn.connect(verifier.mark_missed)
+        self.sight.cancelled.connect(verifier.missed.trigger)
         self.job.failed.connect(self._explain_no_picture)
         self._refresh()
 
@@ -80,14 +80,14 @@ class BoardPane(QWidget):
         self.job.cancel()
         self.viewer.set_pictures(self._shelf.get(board) if board else None)
         if board and self.viewer.pictures is None and board.inspection.verdict is not Verdict.ERROR:
-            self.job.start(lambda _: _stored_pictures(board), self._show_stored)
+            self.job.start(lambda _: recalled_pictures(board.record_id, self._device), self._show_stored)
         if self._zoomed_to_call:  # the next board's calls are elsewhere
             self._zoomed_to_call = False
             self.viewer.view.fit()
 
     def _show_stored(self, pictures: Pictures | None) -> None:
         self.viewer.set_pictures(pictures)
-        self._explain_no_picture("" if pictures else self.tr("Its evidence is no longer kept."))
+        self._explain_no_picture("" if pictures else self.tr("Its evidence is not kept, and no file has it any more."))
 
     def _explain_no_picture(self, reason: str) -> None:
         self._no_picture_reason = reason
@@ -108,9 +108,8 @@ class BoardPane(QWidget):
         if chosen is not None and chosen >= len(calls):  # a preview has taken it away, and no key may answer it unseen
             self._verifier.choose(None)
             return
-        marking = self._verifier.missed.isChecked()
-        self.viewer.view.set_drawing(marking)
-        self._marking.setVisible(marking)
+        marking = self._verifier.missed.isChecked() and pictures is not None
+        self._aim(marking)
         self.close_up.setVisible(pictures is not None and chosen is not None and not marking)
         if pictures and chosen is not None:
             self.close_up.show_call(pictures, calls, chosen)
@@ -128,6 +127,11 @@ class BoardPane(QWidget):
             self._say_why_no_picture(board.inspection)
         self.changed.emit()
 
+    def _aim(self, aiming: bool) -> None:
+        if self.sight.hasFocus() and not aiming:
+            self.setFocus()  # or Qt would pass it on to a field that swallows scans
+        self.sight.set_aiming(aiming)
+
     def _say_why_no_picture(self, inspection: Inspection) -> None:
         say, symbol = self.viewer.message.say, theme.icon("board", theme.MUTED)
         if inspection.verdict is Verdict.ERROR:
@@ -137,8 +141,3 @@ class BoardPane(QWidget):
             say(symbol, self.tr("The picture cannot be shown again"), sentence(self._no_picture_reason))
         else:
             say(symbol, self.tr("Opening the picture…"))
-
-
-def _stored_pictures(board: Board) -> Pictures | None:
-    with Log() as log:
-        return read_pictures(log, read_record(log, board.record_id))

@@ -1,7 +1,7 @@
 """The camera's live picture, and adjusting the camera for the recipe."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.gui.camera.live_view import LiveView
@@ -37,8 +37,8 @@ class CameraPane(QWidget):
             self.live.set_source(status.camera)
             self._set_adjusting(False)
 
-    def leave(self) -> None:
-        if self.adjusting:
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.adjusting and not event.spontaneous():  # also for another workspace: the PIN opened it for one visit
             self._discard()
 
     def _set_adjusting(self, adjusting: bool) -> None:
@@ -46,7 +46,7 @@ class CameraPane(QWidget):
         self._before = self.live.settings()  # with the camera's own values, where the recipe leaves one open
         self.live.set_adjustable(adjusting)
         self.hint.setText(
-            self.tr("Boards are judged with these settings from now on.")
+            self.tr("These settings act at once, and stay only if you save them.")
             if adjusting
             else self.tr("Place the board on the golden board's ghost.")
         )

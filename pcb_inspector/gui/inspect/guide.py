@@ -30,10 +30,17 @@ class Guide(QObject):
         if status.opening or (status.running and status.live and not status.production):
             return "board", self.tr("Opening…"), "", ()
         if status.camera:
-            text = self.tr("Place a board, then scan it or press Space.") if controls.scan_triggers() else ""
+            text = (
+                self.tr("Place a board, then scan it or press Space.")
+                if controls.scan_triggers()
+                else self.tr("Each board is taken as it arrives. A scan names the next one.")
+            )
             return "camera-outline", self.tr("Waiting for a board"), text, (controls.step, self._live)
+        if status.production:
+            text = self.tr("Each new picture in the folder is inspected. A scan names the next one.")
+            return "folder-eye-outline", self.tr("Waiting for a board"), text, ()
         if status.running:
-            return "board", self.tr("Waiting for a board") if status.live else self.tr("Inspecting…"), "", ()
+            return "board", self.tr("Inspecting…"), "", ()
         if status.recipe is None:
             text = self.tr(
                 "A recipe is what the station knows about one product. Choose one above, or teach a new product from "

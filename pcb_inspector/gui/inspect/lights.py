@@ -39,13 +39,14 @@ class Light(QWidget):
 
 
 class Lights(QWidget):
-    fault_changed = Signal()
+    changed = Signal()  # `fault`, `warning` or `triggers`
 
     def __init__(self) -> None:
         super().__init__()
         self.source, self.plc, self.mes = Light(), Light(), Light()
         self.fault = ""  # why no board can come
         self.warning = ""  # the camera's; boards may still come
+        self.triggers = 0  # the camera's, whoever gave them
         self._status = Status()
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._refresh)
@@ -72,6 +73,7 @@ class Lights(QWidget):
         self.mes.setVisible(status.live and status.settings.mes.enabled)
         fault = self.tr("{0} fault: {1}").format(source, line.source.fault) if line and line.source.fault else ""
         warning = self.tr("Camera: {0}").format(line.warning) if line and line.warning else ""
-        if (fault, warning) != (self.fault, self.warning):
-            self.fault, self.warning = fault, warning
-            self.fault_changed.emit()
+        triggers = status.camera.state.triggers if status.camera else 0
+        if (fault, warning, triggers) != (self.fault, self.warning, self.triggers):
+            self.fault, self.warning, self.triggers = fault, warning, triggers
+            self.changed.emit()

@@ -20,7 +20,7 @@ class LiveRun:
         origin: Origin,
         open_station: Callable[[], Station],
         began: Callable[["LiveRun"], None],
-        recorded: Callable[[Station, Inspection], None],
+        recorded: Callable[[Station, Inspection, int], None],
         ended: Callable[["LiveRun"], None],
     ) -> None:
         self.production: Production | None = None
@@ -48,8 +48,8 @@ class LiveRun:
                     self.production.stop()
                 with self.production:
                     self._began(self)
-                    for _, inspection in self.production.run():
-                        self._recorded(station, inspection)
+                    for trigger, (_, inspection) in enumerate(self.production.run(), start=1):
+                        self._recorded(station, inspection, trigger)
         except Exception as error:  # whatever it was, the operator must know
             self.error = error
         self._ended(self)

@@ -9,6 +9,15 @@ from pcb_inspector.gui.inspect.worker import Worker
 from pcb_inspector.gui.widgets.controls import Label, action, button, column, confirmed, panel, row
 
 
+class _Field(QLineEdit):
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        if not (forwards and self.isModified() and self.text()):
+            return super().focusNextPrevChild(forwards)
+        self.setModified(False)
+        self.returnPressed.emit()  # some scanners end a code with Tab
+        return True
+
+
 class LotCard(QWidget):
     """Enter moves from field to field, so a scanner can fill them in."""
 
@@ -19,9 +28,9 @@ class LotCard(QWidget):
         super().__init__()
         self._worker, self._run = worker, run
         self._status = Status()
-        self.operator = QLineEdit(placeholderText=self.tr("Name or badge"))
-        self.lot = QLineEdit(placeholderText=self.tr("Type or scan"))
-        self.serial = QLineEdit()
+        self.operator = _Field(placeholderText=self.tr("Name or badge"))
+        self.lot = _Field(placeholderText=self.tr("Type or scan"))
+        self.serial = _Field()
         self.hint = Label(role="muted", wrap=True)
         self.edit = action(self, self.tr("Enter name and lot"), "F2", self.ask, "account-outline")
         self.edit_serial = action(self, self.tr("Type a serial number"), "F3", self.serial.setFocus, "barcode-scan")

@@ -1,5 +1,6 @@
 """The boards of one lot or run, what has become of them, and which of them is on the screen."""
 
+import time
 from collections import Counter, deque
 from statistics import median
 
@@ -11,6 +12,7 @@ from pcb_inspector.store.records import Record
 from pcb_inspector.store.statistics import Counts, Rate
 
 GLANCE_MS = 1500  # how long an NG keeps the screen when it is not held
+REACTION_S = 0.5  # a key that comes sooner after a board has appeared was meant for the one before
 LISTED_BOARDS = 1000  # so that memory stays flat; the log has them all
 _CYCLES = 9  # of which the median is shown, so that a break does not count
 
@@ -41,7 +43,8 @@ class Run(QObject):
         self.unverified = dict.fromkeys(self.boards)
         self.unverified_unlisted = len(unverified) - len(listed)
         self.newest: Board | None = None
-        self.expecting = False  # a board was asked for, so the newest verdict is no longer of the board at hand
+        self.expecting = False  # the newest verdict may no longer be of the board at hand
+        self._noticed_s = 0.0  # on the monotonic clock
         self._cycles_s: deque[float] = deque(maxlen=_CYCLES)
         self._show(next(iter(self.boards), None))
 
@@ -52,6 +55,11 @@ class Run(QObject):
     @property
     def to_verify(self) -> int:
         return len(self.unverified) + self.unverified_unlisted
+
+    @property
+    def just_appeared(self) -> bool:
+        """Whether the shown board came by itself, too recently for anyone to have looked at it."""
+        return time.monotonic() < self._noticed_s
 
     def add(self, board: Board) -> None:
         verdict = board.inspection.verdict
@@ -69,7 +77,7 @@ class Run(QObject):
         if self.pinned or self.shown in self.unseen:
             self.changed.emit()
         else:
-            self._show(board)
+            self._show_unasked(board)
 
     def passed(self) -> Rate:
         return Rate(self.counts[Verdict.OK], self.counts[Verdict.OK] + self.counts[Verdict.NG])
@@ -105,11 +113,15 @@ class Run(QObject):
         self._mark_seen(self.shown)
         self._show(next(iter(self.unseen), self.newest))
 
-    def release(self, *, expecting: bool = False) -> None:
+    def release(self) -> None:
         """The user has done with this board, and a new one may replace it."""
-        self.expecting |= expecting
         self._mark_seen(self.shown)
         self._show(self.shown)
+
+    def expect(self) -> None:
+        """Another board may be at hand, or pass uninspected, until the next verdict comes."""
+        self.expecting = True
+        self.changed.emit()
 
     def _unlist_one(self) -> None:
         """The oldest that asks nothing of the operator, or else the oldest of all."""
@@ -123,7 +135,11 @@ class Run(QObject):
 
     def _end_glance(self) -> None:
         self._mark_seen(self.shown)
-        self._show(self.newest or self.shown)
+        self._show_unasked(self.newest or self.shown)
+
+    def _show_unasked(self, board: Board | None) -> None:
+        self._noticed_s = time.monotonic() + REACTION_S
+        self._show(board)
 
     def _mark_seen(self, board: Board | None) -> None:
         if board:

@@ -1,7 +1,7 @@
 """Start, stop and trigger, by key or by scanner, and the mode that the records carry."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.inspect.lot_card import LotCard
@@ -40,6 +40,8 @@ class RunBar(QWidget):
             self._run.set_holding(status.mode is not Mode.DEMO)  # a demo plays by itself
         if not status.running:
             self._forget_serial()
+        if self._status.production and not status.production:
+            self._run.expect()
         self._status = status
         modes = {Mode.PRODUCTION: self.tr("PRODUCTION"), Mode.OFFLINE: self.tr("OFFLINE"), Mode.DEMO: self.tr("DEMO")}
         self.badge.setText(modes[status.mode])
@@ -67,20 +69,27 @@ class RunBar(QWidget):
         elif status.live and not status.lot:
             self._card.take_scan(text)
         elif status.production and not self.scan_triggers():
+            self._run.expect()
             status.production.scan(text)
             self._card.show_next_serial(text)
         elif self.step.isEnabled() or (status.running and not status.live):
             self._take_board(text)
         else:
-            self._card.say(self.tr("{0} was not inspected: the station is not running.").format(text), "warning")
+            self._refuse(self.tr("{0} was not inspected: the station is not running.").format(text))
 
     def refuse_scan(self, text: str) -> None:
-        self._card.say(self.tr("{0} was ignored: a scan has to end with Enter.").format(text), "warning")
+        self._refuse(self.tr("{0} was ignored: a scan has to end with Enter.").format(text))
 
     def scan_triggers(self) -> bool:
         """Whether nothing else will: otherwise a scan only names the board."""
         camera = self._status.camera
         return bool(camera and camera.triggered_by is Trigger.SOFTWARE and not self._status.settings.plc.enabled)
+
+    def _refuse(self, reason: str) -> None:
+        """The operator is looking at the board and the banner, where the last OK would pass for its verdict."""
+        self._run.expect()
+        self._card.say(reason, "fault")
+        QApplication.beep()
 
     def _selects_another_recipe(self, text: str) -> bool:
         """Opens that recipe too. While production runs, it does so itself, board by board."""
@@ -89,7 +98,7 @@ class RunBar(QWidget):
             if name is None or (recipe and recipe.folder == resolve_recipe(name)):
                 return False
         except InspectorError as error:
-            self._card.say(sentence(str(error)), "warning")
+            self._refuse(sentence(str(error)))
         else:
             self._worker.open_recipe(name)
             self._card.say(self.tr("{0} selects the recipe {1}.").format(text, name))
@@ -115,7 +124,10 @@ class RunBar(QWidget):
 
     def _take_board(self, serial: str | None) -> None:
         if self._lot_is_settled():
-            self._run.release(expecting=True)
+            self._card.say("")
+            self._run.expect()
+            if not (self._status.running and self._run.just_appeared):  # an NG that came while the hand was moving
+                self._run.release()
             if self._status.production:
                 self._status.production.trigger(serial)
             else:

@@ -19,6 +19,7 @@ class Scanner(QObject):
 
     scanned = Signal(str)
     garbled = Signal(str)  # a scan without its ending: neither a serial nor commands
+    deafened = Signal()  # a number field or a dialog has the keys, and a scan would be lost in it
 
     def __init__(self, desk: QWidget) -> None:
         super().__init__(desk)
@@ -51,6 +52,8 @@ class Scanner(QObject):
         (old or window).removeEventFilter(self)
         if window.isAncestorOf(new or window) and not isinstance(new, QLineEdit | QAbstractSpinBox):
             (new or window).installEventFilter(self)
+        elif self._desk.isVisible() and not (isinstance(new, QLineEdit) and self._desk.isAncestorOf(new)):
+            self.deafened.emit()
 
     def _wants(self, event: QKeyEvent) -> bool:
         if not self._desk.isVisible():
@@ -83,6 +86,12 @@ class Scanner(QObject):
         menu = QApplication.activePopupWidget()
         for key, _ in held:
             for command in menu.actions() if menu else self._desk.findChildren(QAction):
-                if QKeySequence(key) in command.shortcuts() and command.isEnabled():
+                if QKeySequence(key) in command.shortcuts() and _in_reach(command):
                     command.trigger()
                     break
+
+
+def _in_reach(command: QAction) -> bool:
+    """As for Qt's own shortcuts: a command of a disabled or hidden widget still calls itself enabled."""
+    owner = command.parent()
+    return command.isEnabled() and isinstance(owner, QWidget) and owner.isEnabled() and owner.isVisible()

@@ -12,7 +12,7 @@ from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.camera.values import DEFAULT_LINE, Trigger
 from pcb_inspector.store.log import Mode
 from pcb_inspector.store.lots import Lot
-from pcb_inspector.store.settings import Settings
+from pcb_inspector.store.setting_values import Settings
 from pcb_inspector.store.statistics import Rate
 
 
@@ -25,6 +25,7 @@ class Board:
     recipe: str = ""  # which judged it: a code on the board may select another than the open one
     recorded_s: float = 0  # on the monotonic clock
     first_pass: Rate | None = None  # of the lot, this board included
+    trigger: int = 0  # which of a live source's it answers, from 1
 
     @property
     def name(self) -> str:

@@ -17,6 +17,7 @@ class VerdictPanel(QWidget):
         self._run, self._verifier = run, verifier
         self.banner = VerdictBanner()
         self.notice = Label(role="muted", wrap=True)
+        self.waiting = Label(role="fault", wrap=True)
         self.preview = Label(role="preview", wrap=True)
         self.heading = Label(role="heading")
         self.human = Label()
@@ -28,18 +29,19 @@ class VerdictPanel(QWidget):
         self.next_call = action(self, self.tr("Next call"), ".", self.calls.choose_next)
         go_on = button(self.go_on, "primary", wide=True)
         headings = row(self.heading, STRETCH, self.human)
-        self.setLayout(
-            column(self.banner, go_on, self.notice, headings, self.calls, self.preview, verifier, grow=self.calls)
-        )
+        above = (self.banner, go_on, self.notice, self.waiting, headings)
+        self.setLayout(column(*above, self.calls, self.preview, verifier, grow=self.calls))
 
     def refresh(self, status: Status, preview: Inspection | None, *, faulty: bool) -> None:
         """`preview` is the shown board at a threshold other than the recorded one."""
         run, board = self._run, self._run.shown
         record = run.records.get(board) if board else None
+        at_hand = board is not None and self._is_at_hand(board, status) and not faulty
         if board is None:
             self.banner.clear()
         else:
-            current = board in run.unseen or (board is run.newest and not faulty and not run.expecting)
+            overruled = record is not None and record.human_verdict not in (None, board.inspection.verdict)
+            current = board in run.unseen or (at_hand and not overruled)
             self.banner.show_verdict(board.inspection, self._subject(board, status), current=current)
         calls = (preview or board.inspection).calls if board else ()
         self.calls.set_calls(calls, record)
@@ -55,7 +57,11 @@ class VerdictPanel(QWidget):
         self.human.setText(self.tr("Verified: {0}").format(human.value) if human else "")
         self.human.set_role("good" if human is Verdict.OK else "bad")
         self._show_preview(preview)
-        self._show_waiting()
+        self._show_waiting(at_hand=at_hand)
+
+    def _is_at_hand(self, board: Board, status: Status) -> bool:
+        overtaken = status.camera is not None and status.camera.state.triggers > board.trigger
+        return board is self._run.newest and not self._run.expecting and not overtaken
 
     def _subject(self, board: Board, status: Status) -> str:
         number = self.tr("Board {0}").format(board.number) if board.number else ""
@@ -74,19 +80,23 @@ class VerdictPanel(QWidget):
             lines.append(flipped.format(flips.count(Verdict.NG), flips.count(Verdict.OK)))
         self.preview.setText("\n".join(lines))
 
-    def _show_waiting(self) -> None:
+    def _show_waiting(self, *, at_hand: bool) -> None:
         run = self._run
         others = len(run.unseen) - (run.shown in run.unseen)
         behind = run.shown is not run.newest
-        lines = []
         if behind and run.newest:
-            lines.append(self.tr("An earlier board. The newest is board {0}.").format(run.newest.number))
+            notice = self.tr("An earlier board. The newest is board {0}.").format(run.newest.number)
         elif behind:
-            lines.append(self.tr("A board from earlier in this lot."))
+            notice = self.tr("A board from earlier in this lot.")
         elif run.pinned or (run.holding and run.shown in run.unseen):
-            lines.append(self.tr("This board stays until you go on."))
+            notice = self.tr("This board stays until you go on.")
+        elif run.shown:
+            notice = (
+                self.tr("Following the newest board.") if at_hand else self.tr("The next board has no verdict yet.")
+            )
         else:
-            lines.append(self.tr("Following the newest board.") if run.shown else "")
-        lines.append(self.tr("Other NG or ERROR not yet seen: {0}").format(others) if others else "")
-        self.notice.setText("\n".join(lines))
+            notice = ""
+        self.notice.setText(notice)
+        self.waiting.setText(self.tr("Other NG or ERROR not yet seen: {0}").format(others))
+        self.waiting.setVisible(others > 0)
         self.go_on.setEnabled(bool(run.unseen) or behind or run.pinned)

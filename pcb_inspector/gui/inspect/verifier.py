@@ -1,12 +1,11 @@
 """The operator's word on the shown board: real or false, another kind, a missed defect, undo."""
 
-import getpass
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QCursor, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from pcb_inspector.gui.inspect.run import Run
@@ -18,6 +17,7 @@ from pcb_inspector.gui.words import kind_words
 from pcb_inspector.inspection.values import Box, Kind, Verdict
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.records import Record
+from pcb_inspector.store.revisions import login_name
 from pcb_inspector.store.verification import mark_missed, undo, verify_call
 
 _STEPS_REMEMBERED = 100  # for undoing across boards
@@ -73,7 +73,7 @@ class Verifier(QWidget):
         if board := self._board:
             self.missed.setChecked(False)
             self.changed.emit()
-            self._ask_kind(QCursor.pos(), lambda kind: self._step(board, mark_missed, golden_box, kind))
+            self._ask_kind(lambda kind: self._step(board, mark_missed, golden_box, kind))
 
     def _follow_run(self) -> None:
         if self._run.shown is not self._board:
@@ -95,19 +95,19 @@ class Verifier(QWidget):
         if self._board is None:
             return None
         record, count = self._run.records.get(self._board), len(self._board.inspection.calls)
-        for place in (*range(start, count), *range(start)):
+        for place in [*range(start, count), *range(start)]:
             if (self._board, place) not in self._unsaved and (record is None or record.calls[place].real is None):
                 return place
         return None
 
     def _answer(self, *, real: bool) -> None:
-        if self._board and self.chosen is not None:
+        if self._board and self.chosen is not None and not self._run.just_appeared:
             self._answer_call(self._board, self.chosen, None, real=real)
 
     def _correct_kind(self) -> None:
-        if self._board and self.chosen is not None:
+        if self._board and self.chosen is not None and not self._run.just_appeared:
             self._run.pin(self._board)
-            self._ask_kind(self.mapToGlobal(QPoint()), partial(self._answer_call, self._board, self.chosen, real=True))
+            self._ask_kind(partial(self._answer_call, self._board, self.chosen, real=True))
 
     def _answer_call(self, board: Board, place: int, kind: Kind | None, *, real: bool) -> None:
         self._unsaved.append((board, place))
@@ -123,16 +123,17 @@ class Verifier(QWidget):
         self._run.pin(self._board)
         self.changed.emit()
 
-    def _ask_kind(self, place: QPoint, then: Callable[[Kind], None]) -> None:
+    def _ask_kind(self, then: Callable[[Kind], None]) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for number, kind in enumerate(Kind, start=1):
             choice = QAction(kind_words(kind), menu, shortcut=QKeySequence(str(number)))
             choice.setShortcutVisibleInContextMenu(True)
-            choice.triggered.connect(lambda _=False, kind=kind: (menu.close(), then(kind)))
+            choice.triggered.connect(menu.close)
+            choice.triggered.connect(lambda _=False, kind=kind: then(kind))
             menu.addAction(choice)
         menu.installEventFilter(self._scanner)
-        menu.popup(place)
+        menu.popup(self.mapToGlobal(QPoint()))
 
     def _to_undo(self) -> Board | None:
         """The shown board if anything stands on it, or else the one that was answered last."""
@@ -155,7 +156,7 @@ class Verifier(QWidget):
         self._write(board, write, *values)
 
     def _write(self, board: Board, write: Callable[..., Record], *values: object, reopen: bool = False) -> None:
-        who = self._who() or getpass.getuser()
+        who = self._who() or login_name()
 
         def work(_: object) -> Record:
             with Log() as log:

@@ -114,8 +114,8 @@ class Worker(QThread):
 
     def _report(self, **changes: Any) -> None:
         replay = self._replay
-        progress = {"done": replay.done if replay else 0, "total": len(replay.images) if replay else 0}
-        self._status = replace(self._status, **changes | progress)
+        done, total = (replay.done, len(replay.images)) if replay else (0, 0)
+        self._status = replace(self._status, done=done, total=total, **changes)
         self.status_changed.emit(self._status)
 
     def _resume(self, recipe: str | Path | None) -> None:
@@ -294,12 +294,12 @@ class Worker(QThread):
         if self._status.way is Way.DEMO:
             self._next_due = time.monotonic() + DEMO_PAUSE_S
 
-    def _announce(self, station: Station, inspection: Inspection) -> None:
+    def _announce(self, station: Station, inspection: Inspection, trigger: int = 0) -> None:
         """Also called on a live run's thread, which ends before the lot or the run changes."""
         self._boards += 1
         recipe = station.recipe.name if isinstance(station.recipe, Recipe) else ""
         first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
-        board = Board(self._boards, replace(inspection, pictures=None), recipe, time.monotonic(), first_pass)
+        board = Board(self._boards, replace(inspection, pictures=None), recipe, time.monotonic(), first_pass, trigger)
         if inspection.pictures:
             self.shelf.put(board, inspection.pictures)
         self.recorded.emit(board)

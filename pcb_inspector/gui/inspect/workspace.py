@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
@@ -36,7 +36,7 @@ class InspectWorkspace(QWidget):
 
     status_line_changed = Signal(str)
     recipe_changed = Signal(Path)  # the open recipe has a new revision
-    attention_changed = Signal(bool)  # there is an alarm or a fault
+    attention_changed = Signal(bool)  # an alarm, a fault, or an NG or ERROR that waits out of sight
 
     def __init__(self, device: Device) -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class InspectWorkspace(QWidget):
         self.counts = CountsCard(self.run)
         self.run_panel = RunPanel(self.run)
         self.verifier = Verifier(self.run, self.scanner, self.card.who)
-        self.pane = BoardPane(self.run, self.worker.shelf, self.verifier)
+        self.pane = BoardPane(self.run, self.worker.shelf, self.verifier, device)
         self.viewer, self.threshold = self.pane.viewer, self.pane.threshold
         self.camera = CameraPane()
         self.verdict = VerdictPanel(self.run, self.verifier)
@@ -125,6 +125,13 @@ class InspectWorkspace(QWidget):
             ],
         }
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._call_attention()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._doubt_the_verdict()
+        self._call_attention()
+
     def _lay_out(self) -> None:
         top = row(self.setup, self._live_button, self.controls, grow=self.setup)
         top.setSpacing(2 * GAP_PX)
@@ -145,9 +152,10 @@ class InspectWorkspace(QWidget):
         self.worker.recorded.connect(self.alarm.observe)
         self.scanner.scanned.connect(self.controls.take_scan)
         self.scanner.garbled.connect(self.controls.refuse_scan)
+        self.scanner.deafened.connect(self._doubt_the_verdict)
         self.controls.hands_on.connect(self.setFocus)
         self.pane.changed.connect(self._refresh)
-        self.lights.fault_changed.connect(self._refresh)
+        self.lights.changed.connect(self._follow_line)
         self.alarm.changed.connect(self._refresh)
         self.verdict.calls.chosen.connect(self.pane.zoom_to_row)
         self.threshold.applied.connect(self._apply_threshold)
@@ -186,11 +194,26 @@ class InspectWorkspace(QWidget):
         )
         return " · ".join(filter(None, (state, progress, recipe)))
 
+    def _doubt_the_verdict(self) -> None:
+        """A board may come and go uninspected, and the last OK must not pass for its verdict."""
+        if self.status.production:
+            self.run.expect()
+
+    def _follow_line(self) -> None:
+        if self.lights.fault:
+            self._doubt_the_verdict()
+        self._refresh()
+
+    def _call_attention(self) -> None:
+        out_of_sight = self.run.unseen and self.isHidden()
+        self.attention_changed.emit(bool(self.status.fault or self.lights.fault or self.alarm.raised or out_of_sight))
+
     def _refresh(self) -> None:
         fault = self.tr("Stopped: {0}").format(self.status.fault) if self.status.fault else self.lights.fault
         self.fault.setText(fault or self.lights.warning)
         self.fault.setVisible(bool(self.fault.text()))
-        self.attention_changed.emit(bool(fault or self.alarm.raised))
+        self._call_attention()
+        self._lend_keys(None if self.pane.sight.isHidden() else self.pane.sight)
         self.verdict.refresh(self.status, self.pane.preview(), faulty=bool(fault))
         board, before, self._board = self.run.shown, self._board, self.run.shown
         if board is None:
@@ -198,16 +221,26 @@ class InspectWorkspace(QWidget):
         elif board is not before and (board in self.run.unseen or self.run.pinned) and not self.camera.adjusting:
             self._end_live_view()
 
+    def _lend_keys(self, borrower: QWidget | None) -> None:
+        """As the focus proxy, it has them again after a scan or a visit to another workspace."""
+        if borrower is not self.focusProxy():
+            self.setFocusProxy(borrower)  # type: ignore[arg-type]  # None is allowed
+            if borrower:
+                borrower.setFocus()
+
     def _end_live_view(self) -> None:
         self.live.setChecked(False)
         self._show_middle()
 
     def _show_middle(self) -> None:
         live = self.live.isChecked()
-        if not live:
-            self.camera.leave()
-        (self.pane if live else self.camera).hide()
-        (self.camera if live else self.pane).show()
+        if live and self.verifier.missed.isChecked():
+            self.verifier.missed.trigger()
+        leaving, coming = (self.pane, self.camera) if live else (self.camera, self.pane)
+        if leaving.isVisible() and leaving.isAncestorOf(self.focusWidget()):
+            self.setFocus()  # or Qt might pass it on to a field that swallows the pedal
+        leaving.hide()
+        coming.show()
         self.verifier.setEnabled(not live)  # nobody answers a call that is out of sight
 
     def _apply_threshold(self, threshold: float) -> None:

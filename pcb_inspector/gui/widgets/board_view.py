@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -27,6 +27,7 @@ class _Plane(pg.ViewBox):  # type: ignore[misc]  # pyqtgraph has no types
     """While `drawing`, the left button draws a rectangle instead of panning."""
 
     drawn = Signal(QRectF)
+    pointed = Signal(QPointF)
 
     def __init__(self) -> None:
         super().__init__(lockAspect=True, invertY=True, enableMenu=False)
@@ -46,14 +47,14 @@ class _Plane(pg.ViewBox):  # type: ignore[misc]  # pyqtgraph has no types
     def mouseClickEvent(self, event: Any) -> None:
         if self.drawing and event.button() == Qt.MouseButton.LeftButton:
             event.accept()
-            place = self.mapToView(event.pos())
-            self.drawn.emit(QRectF(place, place).adjusted(-_CLICK_PX, -_CLICK_PX, _CLICK_PX, _CLICK_PX))
+            self.pointed.emit(self.mapToView(event.pos()))
 
 
 class BoardView(QWidget):
     """The zoom is kept while pictures of one size follow each other. `plane` takes further pyqtgraph items."""
 
     box_drawn = Signal(object)  # a Box within the picture
+    zoomed_in = Signal()
 
     def __init__(self, caption: str = "") -> None:
         super().__init__()
@@ -80,6 +81,7 @@ class BoardView(QWidget):
         self.plane.sigRangeChanged.connect(self._fade_heat)
         self.plane.sigRangeChangedManually.connect(self._lead)
         self.plane.drawn.connect(self._report_box)
+        self.plane.pointed.connect(self.draw_round)
 
     def link(self, *others: "BoardView") -> None:
         """From now on all of these views zoom and pan together."""
@@ -91,6 +93,9 @@ class BoardView(QWidget):
         """While this is on, a drag or a click gives `box_drawn`."""
         self.plane.drawing = drawing
         self.canvas.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+
+    def draw_round(self, place: QPointF) -> None:
+        self._report_box(QRectF(place, place).adjusted(-_CLICK_PX, -_CLICK_PX, _CLICK_PX, _CLICK_PX))
 
     def set_picture(self, picture: Image | None) -> None:
         self.picture.set_picture(picture)
@@ -122,6 +127,7 @@ class BoardView(QWidget):
 
     def zoom_in(self) -> None:
         self.plane.scaleBy((1 / _ZOOM_STEP, 1 / _ZOOM_STEP))
+        self.zoomed_in.emit()
         self._lead()
 
     def zoom_out(self) -> None:
