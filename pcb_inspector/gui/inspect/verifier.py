@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
@@ -95,7 +96,7 @@ class Verifier(QWidget):
         if self._board is None:
             return None
         record, count = self._run.records.get(self._board), len(self._board.inspection.calls)
-        for place in [*range(start, count), *range(start)]:
+        for place in chain(range(start, count), range(start)):
             if (self._board, place) not in self._unsaved and (record is None or record.calls[place].real is None):
                 return place
         return None

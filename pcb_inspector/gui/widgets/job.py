@@ -41,11 +41,15 @@ class Progress:
         now = time.monotonic()
         if now - self._last[0] >= _REPORT_EVERY_S or text != self._last[1] or done == total:
             self._last = (now, text)
-            self._job.arrived.emit(lambda: self.cancelled or self._job.progressed.emit(done, total, text))
+            self._job.arrived.emit(partial(self._show, done, total, text))
 
     def deliver(self, part: object) -> None:
         """Hands a part of the result to the job's `delivered` signal, even if the work is cancelled later."""
         self._job.arrived.emit(partial(self._job.delivered.emit, part))
+
+    def _show(self, done: int, total: int, text: str) -> None:
+        if not self.cancelled:
+            self._job.progressed.emit(done, total, text)
 
 
 class Job(QObject):
