@@ -20,6 +20,7 @@ from pcb_inspector.inspection.values import Box, Call, Verdict
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe, revise
 from pcb_inspector.store.verification import verify_call
+from pcb_inspector.teaching.cost import cost_of
 from pcb_inspector.teaching.learn import learn
 
 TIGHT_THRESHOLD = 0.3
@@ -52,7 +53,7 @@ def measure(folder: Path, threshold: float) -> Counter[str]:
             for number, call in enumerate(board.calls if has_boxes(truth[path]) else (), 1):
                 verify_call(log, board.record_id, number, real=not is_false(call, truth[path]), who="labels")
         lesson = learn(recipe, log)
-    print(f"{folder.name}: {lesson.dulled_share:.1%} of the board is dulled")
+    print(f"{folder.name}: {cost_of(lesson.draft).dulled_share:.1%} of the board is dulled")
     figures = Counter({"false calls learned from": lesson.false_calls, "other boards": len(others)})
     found_before = score(recipe, others, truth, figures, "before")
     found_after = score(revise(lesson.draft), others, truth, figures, "after")

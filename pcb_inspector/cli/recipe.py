@@ -11,6 +11,7 @@ from pcb_inspector.store.log import Log
 from pcb_inspector.store.pin import PinError, set_pin
 from pcb_inspector.store.recipes import Recipe, list_recipes, load_recipe, recipes_folder, revise
 from pcb_inspector.store.search import local_text
+from pcb_inspector.teaching.cost import cost_of
 from pcb_inspector.teaching.learn import Lesson, learn
 from pcb_inspector.teaching.replay import Replay, replay
 
@@ -84,12 +85,15 @@ def _described(entry: Entry) -> str:
 
 
 def _lesson_lines(lesson: Lesson) -> list[str]:
+    cost = cost_of(lesson.draft)
     return [
         f"Verified boards: {lesson.boards}"
         + f", and {lesson.skipped} that can no longer be judged" * bool(lesson.skipped),
         f"False calls: {lesson.false_calls}, of which {lesson.false_calls_left} would still be made",
         f"Confirmed defects: {lesson.defects}, of which {lesson.defects_found} are found; none is lost by learning",
-        f"Marks that only just reach the threshold would pass on {lesson.dulled_share:.1%} of the board",
+        f"Marks that only just reach the threshold would pass on {cost.dulled_share:.1%} of the board"
+        + f", in places with scores up to {cost.highest_passed:.2f}" * bool(cost.dulled_share),
+        f"Places where a mark that looks like the false call would pass at any score: {cost.variants}",
     ]
 
 
@@ -107,6 +111,8 @@ def _replay_lines(outcome: Replay) -> list[str]:
         human = f"verified {flip.human}" if flip.human else "not verified"
         warning = "  A BAD BOARD WOULD PASS" * flip.is_escape
         lines.append(f"{flip.before} to {flip.after}  record {flip.record_id}  {flip.source}  ({human}){warning}")
+    if outcome.skipped:
+        lines.append(f"Not replayed, for want of a picture: {counted(outcome.skipped, 'board')}.")
     return [*lines, "Nothing was saved."]
 
 

@@ -10,12 +10,14 @@ from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floa
 
 _BRIDGE = np.ones((2, 2), np.uint8)  # hot cells with one cold cell between them are one mark
 _LONGEST_REACH = 5  # cells
+_HALO = 3  # cells by which the hot ones may be longer than their defect
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
     pixels: Floats  # (n, 2) int32 x and y in the golden image
     score: float
+    spread_px: float = 0.0  # the least that its hot cells can be long
 
     @property
     def box(self) -> Box:
@@ -31,12 +33,12 @@ def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
         x, y, width, height = map(int, stats[label, :4])
         scores = np.where(labels[y : y + height, x : x + width] == label, defect_map[y : y + height, x : x + width], 0)
         peak = float(scores.max())
-        body = cv2.resize(
-            (scores >= min(0.5 * peak, 0.6)).view(np.uint8), None, None, CELL_PX, CELL_PX, cv2.INTER_NEAREST
-        )
+        hot = (scores >= min(0.5 * peak, 0.6)).view(np.uint8)
+        body = cv2.resize(hot, None, None, CELL_PX, CELL_PX, cv2.INTER_NEAREST)
+        spread_px = CELL_PX * (max(cv2.boundingRect(hot)[2:]) - _HALO)
         window = np.s_[y * CELL_PX : (y + height) * CELL_PX, x * CELL_PX : (x + width) * CELL_PX]
         change = np.maximum(strongest_channel(cv2.absdiff(board[window], restored[window])), 1) * body
-        marks.append(Mark(_outlined(change) + np.array([x, y], np.int32) * CELL_PX, peak))
+        marks.append(Mark(_outlined(change) + np.array([x, y], np.int32) * CELL_PX, peak, spread_px))
     return sorted(marks, key=lambda mark: -mark.score)
 
 

@@ -60,7 +60,7 @@ def measured_call(mark: Mark, kind: Kind, box: Box, mm_per_px: float | None) -> 
     width, length = (side + 1 for side in sorted(cv2.minAreaRect(mark.pixels)[1]))
     area = len(mark.pixels)
     in_mm = (length * mm_per_px, width * mm_per_px, area * mm_per_px**2) if mm_per_px else ()
-    return Call(box, mark.box, mark.score, kind, length, width, area, *in_mm)
+    return Call(box, mark.box, mark.score, kind, length, width, area, *in_mm, spread_px=mark.spread_px)
 
 
 def _in_frame(boxes: list[Box], pose: Pose, frame: Image) -> list[Box]:

@@ -36,8 +36,14 @@ def excuse_variants(
     """Where a variant's place scores `warm` or more, judges it against the variant too, and keeps the lower scores."""
     for variant in variants:
         here = scores[window_of(variant.box, CELL_PX)]
-        if here.max() >= warm:
+        if here.max() >= warm and _looks_like(variant, board, reference.golden):
             np.minimum(here, _scores_against(variant, board, reference, restore), out=here)
+
+
+def _looks_like(variant: Variant, board: Image, golden: Image) -> bool:
+    """More than like the golden image. Otherwise each variant would give a defect there a chance to slip by."""
+    place = window_of(variant.box)
+    return cv2.norm(board[place], variant.pixels) < cv2.norm(board[place], golden[place])
 
 
 def _scores_against(variant: Variant, board: Image, reference: Reference, restore: Restorer) -> Floats:

@@ -122,6 +122,8 @@ class Call:
     length_mm: float | None = None  # these three are None when the recipe has no scale
     width_mm: float | None = None
     area_mm2: float | None = None
+    # A bold speck in a faint stain is outlined alone, so the minimum size also goes by how far the scores spread.
+    spread_px: float = field(default=0.0, kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,12 +162,12 @@ class Inspection:
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return tuple(c for c in self.candidates if c.score >= self.threshold and c.length_px >= self.min_size_px)
+        return tuple(c for c in self.candidates if c.score >= self.threshold and not self._is_small(c))
 
     @property
     def hidden(self) -> tuple[Call, ...]:
         """What would be called but for the minimum size."""
-        return tuple(c for c in self.candidates if c.score >= self.threshold and c.length_px < self.min_size_px)
+        return tuple(c for c in self.candidates if c.score >= self.threshold and self._is_small(c))
 
     def at_threshold(self, threshold: float) -> "Inspection":
         """The same evidence judged again, without running a network."""
@@ -173,5 +175,20 @@ class Inspection:
 
     def at_min_size(self, min_size_px: float) -> "Inspection":
         """The same evidence with another minimum size, without running a network."""
-        large = (call.score for call in self.candidates if call.length_px >= min_size_px)
-        return replace(self, min_size_px=min_size_px, score=max(large, default=0.0) if self.candidates else self.score)
+        sized = replace(self, min_size_px=min_size_px)
+        large = (call.score for call in self.candidates if not sized._is_small(call))
+        return replace(sized, score=next(large, 0.0)) if self.candidates else sized
+
+    def _is_small(self, call: Call) -> bool:
+        """Marks of like strength that lie closer than the minimum size count as the pieces of one defect."""
+        size, (left, top, right, bottom) = self.min_size_px, call.golden_box
+        if max(call.length_px, call.spread_px) >= size:
+            return False
+        rest = {other.golden_box for other in self.candidates if other is not call and 2 * other.score >= call.score}
+        while near := {box for box in rest if max(box[0] - right, box[1] - bottom, left - box[2], top - box[3]) < size}:
+            rest -= near
+            x0, y0, x1, y1 = zip((left, top, right, bottom), *near, strict=True)
+            left, top, right, bottom = min(x0), min(y0), max(x1), max(y1)
+            if max(right - left, bottom - top) >= size:
+                return False
+        return True

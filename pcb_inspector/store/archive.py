@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from pcb_inspector.store.assets import ASSET_NAME, read_asset
@@ -42,7 +42,7 @@ def export_recipe(name_or_dir: str | Path, file: Path) -> None:
     """Writes every revision, so that the history travels too."""
     recipe, content = load_recipe(name_or_dir), io.BytesIO()  # a damaged recipe must not spread
     with explained(f"cannot export the recipe to {file}"):
-        if file.exists() and not zipfile.is_zipfile(file):
+        if file.exists() and not _is_export(file):
             raise ValueError("something else has that name, and would be lost")
         with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
             archive.writestr(_NAME_FILE, recipe.name)
@@ -73,6 +73,13 @@ def import_recipe(
         else:
             raise RecipeExistsError(folder)
     return load_recipe(folder)
+
+
+def _is_export(file: Path) -> bool:
+    """Spreadsheets and documents are ZIP files too."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+        return _NAME_FILE in archive.namelist()
+    return False
 
 
 def _belongs(name: str) -> bool:

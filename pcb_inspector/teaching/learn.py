@@ -1,16 +1,12 @@
 """Learning from verified calls. It gives a draft, and neither saves nor records anything."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from pcb_inspector.autoencoder.runtime import Device, open_inspector, open_restorer, shipped_model
 from pcb_inspector.errors import TeachError
-from pcb_inspector.inspection.areas import board_mask_of, cell_weights
 from pcb_inspector.inspection.geometry import grown, overlap
-from pcb_inspector.inspection.values import CELL_PX, Box, Call, Inspection
+from pcb_inspector.inspection.values import LOWEST_THRESHOLD, Box, Call, Inspection
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe, changed
 from pcb_inspector.store.records import Record
@@ -34,43 +30,36 @@ class Lesson:
     defects_found: int  # by the draft: all that the recipe finds without anything learned
     skipped: int  # verified boards whose pixels are gone, or that the recipe cannot judge now
 
-    @property
-    def dulled_share(self) -> float:
-        """Of the board: where the draft passes a mark that only just reaches the threshold."""
-        reference = self.draft.reference
-        if reference.learned is None:
-            return 0.0
-        weights = cell_weights(reference.areas, reference.golden.shape)
-        dulled = reference.learned.ceiling * (1 if weights is None else weights) >= self.draft.threshold
-        return float(dulled[board_mask_of(reference)[::CELL_PX, ::CELL_PX] > 0].mean())
-
 
 @dataclass(frozen=True)
 class _Board:
     record: Record
     threshold: float
     false: list[Call]
-    found: list[Call]  # the calls on confirmed defects, and those that nobody answered
+    found: list[Call]  # the marks on confirmed defects, and the calls that nobody answered
 
 
 def learn(recipe: Recipe, log: Log, *, device: Device = "auto", progress: Progress = lambda *_: None) -> Lesson:
     """Learns from the newest verified boards, then inspects them again to see that no confirmed defect is lost."""
-    records = newest_records(log, recipe, MOST_BOARDS, verified=True)
+    records = newest_records(log, recipe, MOST_BOARDS, only_verified=True)
     lessons = Lessons(recipe.reference, open_restorer(recipe.reference.model or shipped_model("base"), device))
     # Without what was learned before, so that a defect which that hides comes to light and is protected.
     inspector = open_inspector(changed(recipe, learned=None).reference, device=device)
     boards = {}
     for record, frame in with_frames(log, records, progress, "Learning from verified boards", (0, 0.5)):
         inspection = inspector.inspect(frame, min(recipe.threshold, record.threshold))
-        if inspection.pictures and frame.pixels is not None:
+        if inspection.pictures:
             board = boards[record.id] = _sorted_out(record, inspection)
-            identity = record.serial or zlib.crc32(np.ascontiguousarray(frame.pixels).data)
             suspect = [*_not_false(record), *(call.box for call in inspection.calls if call not in board.false)]
-            lessons.excuse(board.false, inspection.pictures, board.threshold, identity, suspect)
+            lessons.excuse(board.false, inspection.pictures, board.threshold, suspect)
             for call in board.found:
                 lessons.keep_finding(call)
-    for each in (each for record in records if record.id not in boards for each in record.calls if each.real):
-        lessons.keep_finding(each.call)  # its pixels are gone, but its place and its score are known
+    for record in (record for record in records if record.id not in boards):  # only places and scores are known
+        for each in (each for each in record.calls if each.real):
+            lessons.keep_finding(each.call)
+            lessons.drop_variants_of(each.call.golden_box)
+        for missed in record.missed:
+            lessons.forget_at(missed.golden_box)
 
     for shares in _CHECKS:
         draft = changed(recipe, learned=lessons.learned())
@@ -89,7 +78,7 @@ def learn(recipe: Recipe, log: Log, *, device: Device = "auto", progress: Progre
             differs = draft.fingerprint != recipe.fingerprint
             return Lesson(draft, differs, len(boards), false, left, defects, found, len(records) - len(boards))
         for call in lost:
-            lessons.forget_at(call)
+            lessons.forget_at(call.golden_box)
     raise TeachError("these false calls cannot be learned without losing a confirmed defect, so nothing was learned")
 
 
@@ -102,6 +91,9 @@ def _sorted_out(record: Record, inspection: Inspection) -> _Board:
             found.append(call)
         elif any(overlap(call.box, box) and overlap(call.box, grown(box, _SLACK_PX)) == call.box for box in excused):
             false.append(call)
+    for box in (box for box in _confirmed(record) if not _is_called(box, inspection)):
+        # Too faint for this threshold, but the engineer may lower it for that very defect.
+        found += [call for call in inspection.at_threshold(LOWEST_THRESHOLD).calls if overlap(call.box, box)][:1]
     return _Board(record, inspection.threshold, false, found)
 
 
@@ -116,7 +108,7 @@ def _not_false(record: Record) -> list[Box]:
 
 def _is_lost(defect: Call, after: Inspection, recipes_threshold: float) -> bool:
     """The record may have been judged more tightly than the recipe says. What was found at either must be so still."""
-    threshold = recipes_threshold if defect.score >= recipes_threshold else after.threshold
+    threshold = recipes_threshold if defect.score >= recipes_threshold else min(after.threshold, defect.score)
     return not _is_called(defect.box, after.at_threshold(threshold))
 
 

@@ -1,6 +1,6 @@
 """Turns false calls into the least that stops them: a low ceiling, or a variant of the golden image."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -31,19 +31,15 @@ from pcb_inspector.teaching.features import Cell, Features
 _HEADROOM = 1.3  # the next false call at a place may be a little stronger
 _REACH_CELLS = 4  # and a little aside
 _VARIANT_MARGIN_CELLS = 2
-# A ceiling hides all that is under it. One board alone never raises it over what the taught threshold passes anyway,
-# and a place that fails on several boards not over the weakest of clear defects.
-_HIGHEST_ONCE = DEFAULT_THRESHOLD
-_HIGHEST_RECURRING = 1.5
+# A ceiling hides all that is under it, so it never rises over what the taught threshold passes anyway.
+_HIGHEST = DEFAULT_THRESHOLD
 
 
 @dataclass(frozen=True, eq=False)
-class _FalseMark:
-    board: Hashable
-    peak: float
+class _FaintMark:
     peak_cell: Cell
     cells: Box  # round the mark and its reach, counted in cells
-    scores: Floats  # of those cells, each the highest within reach
+    levels: Floats  # the ceiling that it asks for in those cells
 
 
 class Lessons:
@@ -57,13 +53,11 @@ class Lessons:
         self._variants = list(reference.learned.variants if reference.learned else ())
         self._features = Features(reference.golden, board_mask_of(reference))
         self._limit = np.full_like(reference.tolerance, np.inf)  # of the ceiling, set by confirmed defects
-        self._marks: list[_FalseMark] = []
+        self._marks: list[_FaintMark] = []
         self._defects: list[tuple[tuple[slice, slice], float]] = []  # the cells of each, and the ceiling it allows
 
-    def excuse(
-        self, calls: Sequence[Call], pictures: Pictures, threshold: float, board: Hashable, suspect: Sequence[Box]
-    ) -> None:
-        """`board` is the same for pictures of one board. No variant takes in a `suspect` box of the frame."""
+    def excuse(self, calls: Sequence[Call], pictures: Pictures, threshold: float, suspect: Sequence[Box]) -> None:
+        """No variant takes in a `suspect` box of the frame."""
         labels = label_marks(pictures.defect_map)[1]
         scores = pictures.defect_map / self._weights
         self._apply(self._variants, scores, pictures)
@@ -71,13 +65,14 @@ class Lessons:
             mark = labels == labels.flat[np.argmax(pictures.defect_map == np.float32(call.score))]
             if (scores[mark] * self._weights[mark]).max() < threshold:
                 continue  # a variant has seen to it
+            if scores[mark].max() >= _HIGHEST:
+                self._try_variant(mark, scores, pictures, suspect)
+                continue
             cells = _box_round(mark, _REACH_CELLS)
             own = np.where(mark[window_of(cells)], scores[window_of(cells)], 0)
             row, column = divmod(int(own.argmax()), own.shape[1])
-            peak = float(own.max()), (cells[1] + row, cells[0] + column)
-            self._marks.append(_FalseMark(board, *peak, cells, cv2.dilate(own, disc(_REACH_CELLS))))
-            if own.max() >= _HIGHEST_ONCE:
-                self._try_variant(mark, scores, pictures, suspect)
+            levels = np.minimum(cv2.dilate(own, disc(_REACH_CELLS)) * _HEADROOM, _HIGHEST)
+            self._marks.append(_FaintMark((cells[1] + row, cells[0] + column), cells, levels))
 
     def keep_finding(self, defect: Call) -> None:
         """Holds the ceiling there well below it, so that the next one like it is found too."""
@@ -92,18 +87,21 @@ class Lessons:
             if (alike := self._features.like((row, column))) is not None:
                 self._ceiling = np.where(alike, np.minimum(self._ceiling, allowed), self._ceiling)
 
-    def forget_at(self, defect: Call) -> None:
-        near = grown(defect.golden_box, _REACH_CELLS * CELL_PX)
+    def drop_variants_of(self, defect: Box) -> None:
+        """Those that may be a picture of this very defect, as they lie mostly on it."""
+        near = grown(defect, _REACH_CELLS * CELL_PX)
+        self._variants = [each for each in self._variants if 2 * _area(overlap(each.box, near)) < _area(each.box)]
+
+    def forget_at(self, defect: Box) -> None:
+        near = grown(defect, _REACH_CELLS * CELL_PX)
         self._limit[window_of(near, CELL_PX)] = 0
         self._variants = [variant for variant in self._variants if not overlap(variant.box, near)]
 
     def learned(self) -> Learned | None:
-        ceiling, recurring = np.maximum(self._ceiling, self._over_features()), self._recurring()
+        ceiling = np.maximum(self._ceiling, self._over_features())
         for mark in self._marks:
-            here, peak = window_of(mark.cells), mark.peak
-            highest = _HIGHEST_RECURRING if recurring[mark.peak_cell] else _HIGHEST_ONCE
-            if peak < highest:  # otherwise it would hide defects, and not this call
-                ceiling[here] = np.maximum(ceiling[here], np.minimum(mark.scores * _HEADROOM, highest))
+            here = window_of(mark.cells)
+            ceiling[here] = np.maximum(ceiling[here], mark.levels)
         ceiling = np.minimum(ceiling, self._limit)
         return Learned(ceiling, tuple(self._variants)) if self._variants or ceiling.any() else None
 
@@ -111,22 +109,12 @@ class Lessons:
         """Faint false calls follow a feature more than a place, so every place with that feature gets their ceiling."""
         ceiling = np.zeros_like(self._ceiling)
         for mark in self._marks:
-            level = min(mark.peak * _HEADROOM, _HIGHEST_ONCE)
-            if mark.peak < _HIGHEST_ONCE and (alike := self._features.like(mark.peak_cell)) is not None:
+            if (alike := self._features.like(mark.peak_cell)) is not None:
                 alike &= self._weights <= self._weights[mark.peak_cell]  # an area was made more sensitive on purpose
-                level = min([level, *(allowed for cells, allowed in self._defects if alike[cells].any())])
+                allowed = (allowed for cells, allowed in self._defects if alike[cells].any())
+                level = min([float(mark.levels.max()), *allowed])
                 np.maximum(ceiling, level, out=ceiling, where=alike)
         return ceiling
-
-    def _recurring(self) -> Mask:
-        """True within reach of false calls on two boards or more."""
-        numbers = {board: number for number, board in enumerate(dict.fromkeys(m.board for m in self._marks), 1)}
-        last, recurring = np.zeros(self._ceiling.shape, int), np.zeros(self._ceiling.shape, bool)
-        for mark in self._marks:
-            here, reached, number = window_of(mark.cells), mark.scores > 0, numbers[mark.board]
-            recurring[here] |= reached & (last[here] != 0) & (last[here] != number)
-            last[here][reached] = number
-        return recurring
 
     def _try_variant(self, mark: Mask, scores: Floats, pictures: Pictures, suspect: Sequence[Box]) -> None:
         x0, y0, x1, y1 = (edge * CELL_PX for edge in _box_round(mark, _VARIANT_MARGIN_CELLS))
@@ -143,6 +131,10 @@ class Lessons:
     def _apply(self, variants: Sequence[Variant], scores: Floats, pictures: Pictures) -> None:
         warm = LOWEST_THRESHOLD / float(self._weights.max())
         excuse_variants(scores, pictures.board, self._reference, self._restore, variants, warm)
+
+
+def _area(box: Box | None) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1]) if box else 0
 
 
 def _box_round(mark: Mask, margin: int) -> Box:

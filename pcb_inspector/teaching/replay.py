@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from pcb_inspector.autoencoder.runtime import Device, open_inspector
 from pcb_inspector.inspection.values import Verdict
+from pcb_inspector.paths import as_text
+from pcb_inspector.store.confirmed import known_verdict
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe, load_recipe
+from pcb_inspector.store.records import Record
 from pcb_inspector.teaching.report import Progress
 from pcb_inspector.teaching.stored import newest_records, with_frames
 
@@ -43,13 +46,9 @@ def replay(
     device: Device = "auto",
     progress: Progress = lambda *_: None,
 ) -> Replay:
-    """Judges the `most` newest boards, and as many verified ones, since a good week would crowd out every bad board.
-
-    `draft` is a changed recipe, or an older revision.
-    """
+    """Judges the `most` newest boards, and as many verified and bad ones. `draft` may also be an older revision."""
     in_force = load_recipe(draft.folder)
-    both = (*newest_records(log, draft, most, verified=False), *newest_records(log, draft, most, verified=True))
-    records = sorted({record.id: record for record in both}.values(), key=lambda record: -record.id)
+    records = newest_records(log, draft, most, only_verified=False)
     new = open_inspector(draft.reference, device=device)
     old = None if draft.fingerprint == in_force.fingerprint else open_inspector(in_force.reference, device=device)
     boards, flips = 0, []
@@ -57,13 +56,19 @@ def replay(
         after = new.inspect(frame, draft.threshold)
         if old is None:
             before = after.at_threshold(in_force.threshold)
-        elif record.revision == in_force.revision and record.time >= in_force.created and record.score is not None:
+        elif _was_scored_by(in_force, record):
             before = record.inspection().at_threshold(in_force.threshold)
         else:
             before = old.inspect(frame, in_force.threshold)
         boards += 1
         if before.verdict is not after.verdict:
-            verdicts = (before.verdict, after.verdict, after.score, record.human_verdict)
+            verdicts = (before.verdict, after.verdict, after.score, known_verdict(record))
             flips.append(Flip(record.id, record.source, record.serial, *verdicts))
     progress("Done", 1)
     return Replay(boards, tuple(sorted(flips, key=lambda flip: not flip.is_escape)), len(records) - boards)
+
+
+def _was_scored_by(recipe: Recipe, record: Record) -> bool:
+    """Another folder, or an earlier one at this path, may have the same name and revision number."""
+    same_revision = (record.recipe_folder, record.revision) == (as_text(recipe.folder), recipe.revision)
+    return same_revision and record.time >= recipe.created and record.score is not None

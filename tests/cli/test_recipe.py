@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from pcb_inspector.paths import data_folder
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
 from pcb_inspector.store.search import RecordFilter, search
@@ -39,6 +40,8 @@ def test_learning_is_tried_dry_and_then_saved(run, recipe, product):
     assert "Saved as revision 2" in run("recipe", "learn", "relay").out
     assert run("inspect", board, "--recipe", "relay", "--json").verdicts == ["OK"]
     assert "OK to NG" in run("recipe", "rollback", "relay", 1, "--dry-run").out
+    shutil.rmtree(data_folder() / "evidence")
+    assert "Not replayed, for want of a picture: 2 boards" in run("recipe", "rollback", "relay", 1, "--dry-run").out
 
 
 def test_a_pin_guards_every_command_that_changes_a_recipe(run, recipe, product, monkeypatch):

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.inspection.areas import cell_weights, filled, outline_of
+from pcb_inspector.inspection.calls import find_marks
+from pcb_inspector.inspection.chain import measured_call
 from pcb_inspector.inspection.excuses import excuse_faint
 from pcb_inspector.inspection.geometry import corners, grown, overlap, polygon_of, window_of
 from pcb_inspector.inspection.values import Area, Call, Frame, Inspection, Kind, Verdict
@@ -125,6 +127,29 @@ def test_verdict_calls_and_hidden_agree_after_any_trials(marks, threshold, sizes
     assert (tried.verdict is Verdict.NG) == bool(tried.calls)
     assert sorted(map(id, tried.calls + tried.hidden)) == sorted(map(id, first.at_threshold(threshold).calls))
     assert tried.at_min_size(0).score == first.score
+
+
+def specks(*places_and_scores):
+    boxes = (((x, 0, x + 4, 4), score) for x, score in places_and_scores)
+    calls = tuple(Call(box, box, score, Kind.OTHER, 4, 4, 16) for box, score in boxes)
+    return Inspection("x", 1, 0, calls[0].score, calls).at_min_size(25)
+
+
+def test_the_minimum_size_hides_lone_specks_but_not_the_pieces_of_a_broken_scratch():
+    assert specks((0, 2), (15, 1.8), (30, 1.5)).score == 2
+    assert len(specks((0, 2), (15, 1.8), (30, 1.5)).calls) == 3
+    assert len(specks((0, 2), (100, 2), (110, 2)).hidden) == 3
+    assert specks((0, 2), (25, 0.3)).verdict is Verdict.OK  # noise beside it is no piece of it
+
+
+def test_a_bold_speck_does_not_make_a_large_stain_small():
+    restored, scores = np.full((80, 80, 3), 100, np.uint8), np.zeros((20, 20), np.float32)
+    board = restored.copy()
+    board[20:68, 20:68], board[40:46, 40:46], scores[5:17, 5:17] = 90, 255, 2
+    (mark,) = find_marks(scores, board, restored)
+    inspection = Inspection("x", 1, 0, 2, (measured_call(mark, Kind.OTHER, mark.box, None),))
+    assert inspection.calls[0].length_px == pytest.approx(6)
+    assert [inspection.at_min_size(size).verdict for size in (30, 50)] == [Verdict.NG, Verdict.OK]
 
 
 def test_an_error_stays_an_error_at_any_size():

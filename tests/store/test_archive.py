@@ -84,7 +84,8 @@ def test_a_name_that_is_taken_is_updated_only_on_request(file):
 def test_an_export_replaces_an_export_and_nothing_else(file, tmp_path):
     export_recipe(RECIPE, file)
     (tmp_path / "notes.txt").write_text("mine")
-    for target in (tmp_path / "notes.txt", tmp_path, tmp_path / "absent/x.pcbrecipe"):
+    zipfile.ZipFile(tmp_path / "lot.xlsx", "w").close()
+    for target in (tmp_path / "notes.txt", tmp_path / "lot.xlsx", tmp_path, tmp_path / "absent/x.pcbrecipe"):
         with pytest.raises(RecipeError, match="cannot export"):
             export_recipe(RECIPE, target)
     assert (tmp_path / "notes.txt").read_text() == "mine"

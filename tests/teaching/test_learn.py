@@ -16,6 +16,7 @@ from pcb_inspector.store.recipes import changed, load_recipe, revise
 from pcb_inspector.store.search import RecordFilter, search
 from pcb_inspector.store.verification import mark_missed, verify_call
 from pcb_inspector.synthetic.samples import sample_boards
+from pcb_inspector.teaching.cost import cost_of
 from pcb_inspector.teaching.learn import learn
 from pcb_inspector.teaching.replay import replay
 
@@ -127,7 +128,9 @@ def test_faint_false_calls_raise_a_ceiling_that_a_real_defect_there_exceeds(line
     lesson = learn(recipe, log)
     draft = lesson.draft
     assert (draft.reference.learned.variants, judged(recipe, faint[2:])[0], judged(draft, faint[2:])[0]) == ((), 1, 0)
-    assert 0 < lesson.dulled_share < 0.12
+    assert 0 < cost_of(draft).dulled_share < 0.12
+    assert cost_of(draft).highest_passed == pytest.approx(min(1.3 * max(scores), 1), rel=0.01)
+    assert cost_of(changed(draft, threshold=1)).dulled_share == 0
     bold = Frame("x", line.drawn_on(line.good[2], speck(155, 118, 4, 1))[0].pixels)
     before, after = (open_inspector(each.reference).inspect(bold, 1).calls for each in (recipe, draft))
     assert before == after != ()
@@ -151,6 +154,62 @@ def test_a_missed_defect_takes_back_the_lesson_that_hid_it(line, recipe, log):
     mark_missed(log, passed.record_id, STAMP, Kind.OTHER, who="Shift A")
     lesson = learn(recipe, log)
     assert (lesson.changes_anything, lesson.defects_found) == (True, 1)
+
+
+def test_a_variant_has_no_say_on_a_board_that_does_not_look_like_it(line, recipe, log):
+    verify(log, recipe, [line.stamped(line.good[0])])
+    draft = learn(recipe, log).draft
+    assert cost_of(draft).variants == 1
+    damaged = Frame("x", line.drawn_on(line.good[1], speck(196, 104, 3, 0.6))[0].pixels)
+    before, after = (open_inspector(each.reference).inspect(damaged, 1) for each in (recipe, draft))
+    assert overlap(before.calls[0].golden_box, draft.reference.learned.variants[0].box)
+    assert np.array_equal(before.pictures.defect_map, after.pictures.defect_map)
+
+
+@pytest.mark.parametrize("evidence_is_gone", [False, True])
+def test_a_defect_that_was_wrongly_dismissed_is_found_again_once_the_answer_is_mended(
+    line, recipe, log, evidence_is_gone
+):
+    damaged = [line.drawn_on(sample, speck(155, 118, 5, 1))[0] for sample in line.good[:2]]
+    (board,) = verify(log, recipe, damaged[:1])
+    recipe = revise(learn(recipe, log).draft)
+    assert judged(recipe, damaged[1:])[0] == 0
+    verify_call(log, board.record_id, 1, real=True, who="Shift B")
+    if evidence_is_gone:
+        evidence_path(log, board.record_id).unlink()
+    assert judged(learn(recipe, log).draft, damaged[1:])[0] == 1
+
+
+def test_a_defect_counts_on_a_half_answered_board_that_newer_ones_have_crowded_out(line, recipe, log, monkeypatch):
+    monkeypatch.setattr("pcb_inspector.teaching.learn.MOST_BOARDS", 1)
+    first, second = (line.drawn_on(sample, speck(155, 118, 5, 1))[0] for sample in line.good[:2])
+    (bad,) = pcb_inspector.inspect([line.drawn_on(first, speck(250, 200, 3, 0.6))[0].pixels], recipe=recipe)
+    (number,) = (n for n, call in enumerate(bad.calls, 1) if overlap(call.golden_box, STAMP))
+    assert verify_call(log, bad.record_id, number, real=True, who="Shift A").human_verdict is None
+    verify(log, recipe, [second])
+    lesson = learn(recipe, log)
+    assert (lesson.defects, lesson.defects_found, judged(lesson.draft, [first])[0]) == (1, 1, 1)
+    flips = replay(changed(recipe, threshold=10), log, most=1).flips
+    assert [flip.record_id for flip in flips if flip.is_escape] == [bad.record_id]
+
+
+def test_a_missed_defect_under_the_threshold_is_found_when_that_is_lowered(line, recipe, log):
+    faint = line.drawn_on(line.good[0], speck(155, 118, 3, FAINT))[0]
+    (dismissed,) = verify(log, revise(recipe, threshold=0.3), [faint])
+    recipe = revise(load_recipe(recipe.folder), threshold=1)
+    (passed,) = verify(log, recipe, [faint])
+    assert (dismissed.verdict, passed.verdict) == (Verdict.NG, Verdict.OK)
+    mark_missed(log, passed.record_id, (150, 113, 160, 123), Kind.OTHER, who="Shift A")
+    assert judged(changed(learn(recipe, log).draft, threshold=0.3), [faint])[0] == 1
+
+
+def test_a_replay_does_not_take_a_namesakes_score_for_its_own(line, recipe, log, tmp_path):
+    namesake = load_recipe(shutil.copytree(recipe.folder, tmp_path / "elsewhere" / recipe.name))
+    recipe = revise(recipe, threshold=1.1)
+    (board,) = verify(log, revise(namesake, min_size_px=200), [line.stamped(line.good[0])])
+    assert board.verdict is Verdict.OK
+    (flip,) = replay(changed(recipe, min_size_px=200), log).flips
+    assert (flip.before, flip.after) == (Verdict.NG, Verdict.OK)
 
 
 def test_nothing_is_learned_from_unverified_boards(line, recipe, log):

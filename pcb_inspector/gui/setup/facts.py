@@ -11,6 +11,7 @@ from pcb_inspector.gui import theme
 from pcb_inspector.gui.words import score_words, sentence
 from pcb_inspector.inspection.values import Area, CameraSettings
 from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.teaching.cost import Cost, cost_of
 from pcb_inspector.teaching.report import LeftOut
 
 
@@ -29,6 +30,22 @@ def scale_words(mm_per_px: float) -> str:
 
 def left_out_words(board: LeftOut) -> str:
     return QCoreApplication.translate("Facts", "Left out {0}: {1}").format(PurePath(board.source).name, board.reason)
+
+
+def cost_words(recipe: Recipe, cost: Cost) -> list[str]:
+    """What the recipe passes because of what it has learned."""
+    dulled = QCoreApplication.translate(
+        "Facts",
+        "Because of what was learned, a mark at the threshold of {0:.2f} passes on {1:.1%} of the board, "
+        "in places with a score of up to {2:.2f}.",
+    )
+    accepted = QCoreApplication.translate(
+        "Facts", "Places where a mark that looks like the learned one passes at any score: {0}."
+    )
+    return [
+        *[dulled.format(recipe.threshold, cost.dulled_share, cost.highest_passed)] * bool(cost.dulled_share),
+        *[accepted.format(cost.variants)] * bool(cost.variants),
+    ]
 
 
 class FactSheet(QTextBrowser):
@@ -60,7 +77,7 @@ class RecipeSheet(FactSheet):
             (self.tr("Taught"), self.tr("With training") if report.fine_tuned else self.tr("Without training")),
             (self.tr("Parts"), self.tr("They move from board to board, and that is allowed for") * report.parts_move),
             (self.tr("Good boards scored"), highest),
-            (self.tr("Smallest defect\nfound reliably"), smallest or self.tr("None of the sizes tried")),
+            (self.tr("Smallest defect\nfound reliably,\nas taught"), smallest or self.tr("None of the sizes tried")),
             (self.tr("Threshold"), f"{recipe.threshold:.2f}"),
             (self.tr("Minimum size"), self._length_words(reference.min_size_px, recipe)),
             (self.tr("Outline"), self.tr("Drawn by hand") if reference.outline else self.tr("As teaching found it")),
@@ -69,7 +86,8 @@ class RecipeSheet(FactSheet):
             (self.tr("Camera"), self._camera_words(recipe.camera)),
             (self.tr("Learned"), self.tr("From verified false calls") if reference.learned else ""),
         ]
-        self.show_facts([fact for fact in facts if fact[1]], [*report.warnings, *map(left_out_words, report.left_out)])
+        warnings = [*cost_words(recipe, cost_of(recipe)), *report.warnings, *map(left_out_words, report.left_out)]
+        self.show_facts([fact for fact in facts if fact[1]], warnings)
 
     def _length_words(self, length_px: float, recipe: Recipe) -> str:
         if not length_px:

@@ -50,6 +50,7 @@ class FormDialog(QDialog):
         """Whether the user agreed. The dialog stays open, and says why, while `action` raises an InspectorError."""
         self._action = action
         next((field for field in self.fields if not field.text()), self.fields[0]).setFocus()
+        self._fit()
         agreed = self.exec() == QDialog.DialogCode.Accepted
         self.deleteLater()
         return agreed
@@ -60,11 +61,16 @@ class FormDialog(QDialog):
         except InspectorError as error:
             self.problem.setText(sentence(explained(error)))
             self.problem.show()
-            self.adjustSize()
+            self._fit()
             self.fields[0].setFocus()
             self.fields[0].selectAll()
         else:
             self.accept()
+
+    def _fit(self) -> None:
+        """Qt would take the height that the text needs at some other width, and cut lines off."""
+        self.ensurePolished()
+        self.setFixedHeight(self.heightForWidth(_WIDTH_PX))
 
     def _submit(self) -> None:
         self.attempt(self._action)

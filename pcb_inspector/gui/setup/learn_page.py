@@ -1,16 +1,28 @@
 """Learning from the calls that operators have verified. It happens only when it is asked for."""
 
+import cv2
+import numpy as np
+from PySide6.QtGui import QColor
+
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.setup.canvas import ShapeCanvas
 from pcb_inspector.gui.setup.draft import Draft
+from pcb_inspector.gui.setup.facts import cost_words
 from pcb_inspector.gui.setup.figure import Figure
 from pcb_inspector.gui.setup.page import Page, by_stages, evenly, holder
-from pcb_inspector.gui.widgets.controls import action, column
+from pcb_inspector.gui.setup.shapes import Shape, rectangle
+from pcb_inspector.gui.widgets.controls import Label, action, column
 from pcb_inspector.gui.widgets.job import Job, JobBar, Progress
 from pcb_inspector.gui.widgets.message_page import MessagePage
+from pcb_inspector.inspection.geometry import window_of
+from pcb_inspector.inspection.values import CELL_PX, Image, Reference
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe
+from pcb_inspector.teaching.cost import Cost, cost_of
 from pcb_inspector.teaching.learn import Lesson, learn
+
+_TINT = 0.55
 
 
 class LearnPage(Page):
@@ -28,7 +40,10 @@ class LearnPage(Page):
         self.defects = Figure(self.tr("Confirmed defects still found"))
         self.dulled = Figure(self.tr("Less sensitive"))
         self._figures = holder(evenly(self.boards, self.false_calls, self.defects, self.dulled))
-        self.setLayout(column(self._figures, self.message, JobBar(self.job), grow=self.message))
+        self.view, self.cost = ShapeCanvas(), Label(role="note", wrap=True)
+        self._learned = holder(column(self.view, self.cost, grow=self.view))
+        body = evenly(self._learned, self.message)
+        self.setLayout(column(self._figures, body, JobBar(self.job), grow=body))
         self.job.busy_changed.connect(self.refresh)
         draft.changed.connect(self._drop_outdated)
 
@@ -37,6 +52,23 @@ class LearnPage(Page):
         self._figures.setVisible(bool(self.lesson and self.lesson.boards))
         offers = (self.learn, self.forget) if recipe.reference.learned else (self.learn,)
         self.message.say(theme.icon("school-outline", theme.MUTED), *self._words(), offers)
+        self._show_cost(recipe)
+
+    def _show_cost(self, recipe: Recipe) -> None:
+        cost, learned = cost_of(recipe), recipe.reference.learned
+        self.dulled.show_figure(self.tr("{0:.1%}").format(cost.dulled_share), self.tr("of the board, to faint defects"))
+        self._learned.setVisible(learned is not None)
+        if learned:
+            self.view.set_picture(_picture_of(recipe.reference, cost))
+            corners = ((variant.box[:2], variant.box[2:]) for variant in learned.variants)
+            self.view.show_shapes((), backdrop=[Shape(rectangle(*two), theme.TEXT) for two in corners])
+            legend = [
+                *[self.tr("The less sensitive places are amber.")] * bool(cost.dulled_share),
+                *[self.tr("Each learned look is framed: zoom in, and see that none is a defect.")]
+                * bool(cost.variants),
+            ]
+            harmless = self.tr("Only marks below the threshold are excused.")
+            self.cost.setText(" ".join((*cost_words(recipe, cost), *legend)) or harmless)
 
     def _words(self) -> tuple[str, str]:
         if self.job.busy:
@@ -63,15 +95,14 @@ class LearnPage(Page):
         if recipe is None:
             return
 
-        def work(progress: Progress) -> tuple[Lesson, float]:
+        def work(progress: Progress) -> Lesson:
             with Log() as log:
-                lesson = learn(recipe, log, device=device, progress=by_stages(progress))
-            return lesson, lesson.dulled_share
+                return learn(recipe, log, device=device, progress=by_stages(progress))
 
         self.lesson, self._holds_for = None, recipe
-        self.job.start(work, lambda outcome: self._adopt(*outcome))
+        self.job.start(work, self._adopt)
 
-    def _adopt(self, lesson: Lesson, dulled_share: float) -> None:
+    def _adopt(self, lesson: Lesson) -> None:
         if lesson.changes_anything:
             self.draft.change(learned=lesson.draft.reference.learned)
         self.lesson, self._holds_for = lesson, self.draft.recipe
@@ -80,7 +111,6 @@ class LearnPage(Page):
         self.false_calls.show_count(stopped, self.tr("of {0}").format(lesson.false_calls))
         all_found = lesson.defects_found == lesson.defects
         self.defects.show_count(lesson.defects_found, self.tr("of {0}").format(lesson.defects), fine=all_found)
-        self.dulled.show_figure(self.tr("{0:.1%}").format(dulled_share), self.tr("of the board, to faint defects"))
         self.refresh()
 
     def _forget(self) -> None:
@@ -92,3 +122,14 @@ class LearnPage(Page):
             self.job.cancel()
             self.lesson = self._holds_for = None
             self.refresh()
+
+
+def _picture_of(reference: Reference, cost: Cost) -> Image:
+    """The golden image, tinted where it is less sensitive, with each variant in its place."""
+    golden, tint = reference.golden, QColor(theme.WARNING)
+    amber = np.full_like(golden, (tint.blue(), tint.green(), tint.red()))
+    dulled = cv2.resize(cost.dulled.view(np.uint8), None, None, CELL_PX, CELL_PX, cv2.INTER_NEAREST)
+    picture = cv2.copyTo(cv2.addWeighted(golden, 1 - _TINT, amber, _TINT, 0), dulled, golden.copy())
+    for variant in reference.learned.variants if reference.learned else ():
+        picture[window_of(variant.box)] = variant.pixels
+    return picture

@@ -35,7 +35,7 @@ class ReplayPage(Page):
         self._flips: tuple[Flip, ...] = ()
         self.run = action(self, self.tr("Replay the changes"), "", self.replay_draft, "replay")
         self.most = NumberBox(self.tr("Newest boards"), 0, 1, _MOST_BOARDS)
-        self.most.setToolTip(self.tr("As many of the newest verified boards are replayed too."))
+        self.most.setToolTip(self.tr("As many of the newest verified boards, and of the newest bad ones, go too."))
         self.most.setValue(MOST_REPLAYED)
         self.subject = Label(role="strong")
         self.replayed = Figure(self.tr("Replayed"))
@@ -72,9 +72,12 @@ class ReplayPage(Page):
         if tried is None or result is None or (None if tried is self.draft.recipe else tried.revision) != revision:
             return self.tr("It has not been replayed on the stored boards.")
         words = self.tr(
-            "Stored boards replayed: {0}. Verdicts that flip: {1}. Verified bad boards that would pass: {2}."
+            "Stored boards replayed: {0}. Skipped for want of a picture: {1}. Verdicts that flip: {2}, of them to OK: "
+            "{3}. Verified bad boards that would pass: {4}."
         )
-        return words.format(result.boards, len(result.flips), sum(flip.is_escape for flip in result.flips))
+        passed = [flip for flip in result.flips if flip.after is Verdict.OK]
+        escapes = sum(flip.is_escape for flip in passed)
+        return words.format(result.boards, result.skipped, len(result.flips), len(passed), escapes)
 
     def show_recipe(self, recipe: Recipe) -> None:
         self.run.setEnabled(bool(self.draft.changes) and not self.job.busy)
@@ -84,6 +87,8 @@ class ReplayPage(Page):
         elif self.result:
             title = self.tr("There is no stored board to replay")
             text = self.tr("Boards are stored as this product is inspected. Until then, try the change under Tune.")
+            if self.result.skipped:
+                text = self.tr("Records without a picture: {0}. Try the change under Tune.").format(self.result.skipped)
         else:
             title = self.tr("See what a change would do") if self.draft.changes else self.tr("Nothing has changed yet")
             text = self.tr(

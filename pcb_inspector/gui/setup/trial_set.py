@@ -12,6 +12,7 @@ from pcb_inspector.gui.widgets.job import Job, Progress
 from pcb_inspector.inspection.values import Inspection, Verdict
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.folder import FolderSource
+from pcb_inspector.store.confirmed import known_verdict
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.teaching.stored import newest_records
@@ -61,10 +62,10 @@ class TrialSet(QObject):
 
         def listed(_: Progress) -> list[Specimen]:
             with Log() as log:
-                records = [r for r in newest_records(log, recipe, _MOST_VERIFIED, verified=True) if r.has_evidence]
+                records = [r for r in newest_records(log, recipe, _MOST_VERIFIED, only_verified=True) if r.has_evidence]
             if not records:
                 raise InspectorError(none_yet)
-            return [Specimen(r.id, r.serial or unnamed.format(r.id), r.human_verdict is Verdict.OK) for r in records]
+            return [Specimen(r.id, r.serial or unnamed.format(r.id), known_verdict(r) is Verdict.OK) for r in records]
 
         self._lister.enqueue(listed, self._add)
 

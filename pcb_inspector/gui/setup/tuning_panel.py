@@ -88,4 +88,6 @@ class TuningPanel(QWidget):
             caveats.append(self.tr("Not inspected, and not counted: {0}.").format(errors))
         if taught := sum(trial.inspection.source in taught_from for trial in trials):
             caveats.append(self.tr("Taught from, and so scoring lower than new boards: {0}.").format(taught))
+        if recipe.reference.learned:
+            caveats.append(self.tr("What was learned as harmless passes at any threshold: see Learn."))
         return caveats

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.setup.draft import Draft
+from pcb_inspector.gui.setup.facts import cost_words
 from pcb_inspector.gui.setup.librarian import Librarian
 from pcb_inspector.gui.setup.notice import Notice
 from pcb_inspector.gui.setup.pin import edit_pin
@@ -21,6 +22,7 @@ from pcb_inspector.gui.widgets.recipe_box import RecipeBox
 from pcb_inspector.store.pin import pin_is_set
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.search import local_text
+from pcb_inspector.teaching.cost import cost_of
 
 
 class SetupWorkspace(QWidget):
@@ -160,8 +162,9 @@ class SetupWorkspace(QWidget):
 
     def _save(self) -> None:
         self.pages.setFocus()  # enters a number or a name that is only typed
-        if words := self.pages.bar.change_words():
-            self.librarian.save(self.tr("Changed: {0}.").format(words) + "\n\n" + self.pages.replay.summary_of())
+        if (recipe := self.draft.recipe) and (words := self.pages.bar.change_words()):
+            changes, replayed = self.tr("Changed: {0}.").format(words), self.pages.replay.summary_of()
+            self.librarian.save("\n\n".join((changes, *cost_words(recipe, cost_of(recipe)), replayed)))
 
     def _edit_pin(self) -> None:
         if edit_pin(self):

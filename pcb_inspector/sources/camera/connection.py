@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera.driver import Driver, Grab
@@ -25,13 +26,19 @@ class Connection:
         if line and not self._triggered:
             inputs = ", ".join(name for name in driver.choices("TriggerSource") if name.startswith("Line"))
             raise CameraError(f"the camera {driver.info.id} has no trigger input {line}; it has {inputs or 'none'}")
+        self.settings, self._own = CameraSettings(), read_controls(driver).settings
         self.apply(settings)
         if self._triggered:
             driver.start()
 
     def apply(self, settings: CameraSettings) -> None:
+        """What was asked for before, and is no longer, goes back to the value that the camera came with."""
+        dropped = (
+            name for name, was in vars(self.settings).items() if was is not None and vars(settings)[name] is None
+        )
+        own = {name: vars(self._own)[name] for name in dropped}
+        self.warning = apply_settings(self._driver, replace(settings, **own))
         self.settings = settings
-        self.warning = apply_settings(self._driver, settings)
         self.controls = read_controls(self._driver)
 
     @property

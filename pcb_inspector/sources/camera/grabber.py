@@ -89,6 +89,7 @@ class Grabber(threading.Thread):
             self.tried.set()
             while self._alive():
                 (self._listen if self._trigger is Trigger.HARDWARE else self._serve)(connection)
+            connection.apply(CameraSettings())  # or a trial that was never saved would hold for the next recipe
         except Exception as error:
             self._lose(error)  # now, since closing a camera that is gone can take long
 

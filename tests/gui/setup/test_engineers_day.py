@@ -92,7 +92,15 @@ def test_the_engineers_day(engineer, user, product, stamped, shift, pen_on, tmp_
     user.click("Learn from verified calls")
     user.wait(lambda: pages.learn.lesson)
     assert pages.learn.false_calls.number.text() == "2"
+    assert "passes at any score: 1" in pages.learn.cost.text() and user.clipped() == []
     assert load_recipe(folder).reference.learned is None
+
+    def read_the_cost(dialog):
+        assert "passes at any score: 1" in dialog.text.text() and "not been replayed" in dialog.text.text()
+        assert dialog.text.height() >= dialog.text.heightForWidth(dialog.text.width())
+        user.press("Esc")
+
+    user.in_dialog(lambda: user.press("Ctrl+S"), read_the_cost)
     user.press("Ctrl+R")
     user.wait(lambda: pages.replay.result)
     assert [row[2:] for row in user.rows(pages.replay.table)] == [["NG", "OK", "Good"]] * 2

@@ -4,13 +4,12 @@ from pcb_inspector.store.log import log_path
 from pcb_inspector.store.recipes import load_recipe
 
 
-def test_the_minimum_size_shows_what_it_hides_and_nothing_is_recorded(engineer, user, recipe, product):
+def test_the_minimum_size_shows_what_it_hides_and_nothing_is_recorded(engineer, user, recipe, product, stamped):
     engineer.open(recipe)
-    engineer.tune_on(product.good, product.bad)
+    engineer.tune_on(product.good, stamped)
     tune = engineer.pages.tune
-    calls = sum(len(trial.inspection.calls) for trial in tune.trials)
-    engineer.enter("200", tune.tuning.min_size)
-    assert engineer.counts() == ["3", "0", str(calls)]
+    engineer.enter("30", tune.tuning.min_size)
+    assert engineer.counts() == ["2", "0", "2"]
     assert len(tune.tuning.histogram.bars[False, True].opts["height"]) == 1  # the bad boards that pass
     assert not tune.boards.job.busy  # no board goes through the network again
 
@@ -19,8 +18,8 @@ def test_the_minimum_size_shows_what_it_hides_and_nothing_is_recorded(engineer, 
     assert {row[0] for row in user.rows(tune.board.calls)} == {"Hidden"}
     assert user.rows(tune.table)[tune.table.marked()][2] == "Escape"
     engineer.save("")
-    assert load_recipe(recipe).reference.min_size_px == 200
-    assert not tune.boards.job.busy and engineer.counts()[0] == "3"
+    assert load_recipe(recipe).reference.min_size_px == 30
+    assert not tune.boards.job.busy and engineer.counts()[0] == "2"
     assert not log_path().exists() or user.records() == []
 
 

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import cv2
 import pytest
@@ -7,7 +8,25 @@ from pcb_inspector.inspection.values import Area
 from pcb_inspector.store.recipes import list_recipes, load_recipe, recipes_folder, revise
 
 
-def test_bad_input_is_explained_and_cancel_saves_nothing(engineer, user, product, tmp_path):
+@pytest.fixture
+def children(monkeypatch):
+    """Each process that is started."""
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *args, **kw: (started.append(start(*args, **kw)), started[-1])[1])
+    return started
+
+
+def test_a_killed_teaching_is_explained_and_saves_nothing(engineer, user, product, children):
+    engineer.give_boards("Relay", product.teach)
+    engineer.go_to_teaching()
+    user.click("Teach")
+    user.wait(lambda: children)
+    children[0].kill()
+    user.wait(lambda: "ended unexpectedly" in engineer.notice())
+    assert engineer.wizard.next.isEnabled() and not list(recipes_folder().glob("*"))
+
+
+def test_bad_input_is_explained_and_cancel_saves_nothing(engineer, user, product, tmp_path, children):
     wizard = engineer.wizard
     boards = shutil.copytree(product.teach, tmp_path / "boards")
     (boards / "torn.png").write_bytes(b"")
@@ -16,6 +35,7 @@ def test_bad_input_is_explained_and_cancel_saves_nothing(engineer, user, product
     assert "name" in engineer.notice() and wizard.boards.name.hasFocus()
     user.type("A&B", wizard.boards.name)
     engineer.go_to_teaching()
+    user.click("Thorough: trains on these boards, for about a minute")  # so that it cannot finish first
     assert "Left out torn.png" in wizard.teach.plan.toPlainText()
     engineer.will_choose_file(boards / "torn.png")
     user.click("Choose a model file")
@@ -23,8 +43,10 @@ def test_bad_input_is_explained_and_cancel_saves_nothing(engineer, user, product
     assert user.clipped() == []
 
     user.click("Teach")
+    user.wait(lambda: wizard.teach.progress.bar.value() > 0)  # the child is at work
     user.click("Cancel")
     user.wait(lambda: not wizard.teaching.busy)
+    assert [child.returncode not in (None, 0) for child in children] == [True]
     assert wizard.teach.options.isVisible() and wizard.next.isEnabled()
     user.in_dialog(lambda: user.click("Leave the wizard"), lambda _: user.press("Esc"))
     assert wizard.isVisible()
@@ -68,6 +90,10 @@ def test_the_camera_page_changes_the_recipes_settings(engineer, user, recipe, pr
     engineer.tab("Camera")
     user.in_dialog(lambda: user.click("Choose a camera"), lambda d: engineer.enter(emulator.id, d.chooser.camera_id))
     user.wait(feed.live.view.isVisible)
+    engineer.enter("12", feed.live.panel.gain)
+    user.wait(lambda: feed.source.state.controls.settings.gain_db > 11)
+    engineer.confirm("Discard", "Discard")
+    user.wait(lambda: feed.source.state.controls.settings.gain_db == 0 == feed.live.panel.gain.value())
     engineer.enter("6", feed.live.panel.gain)
     assert user.clipped() == []
     engineer.save("")

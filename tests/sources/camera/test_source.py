@@ -158,6 +158,22 @@ def test_an_idle_camera_shows_an_unplug_and_comes_back_with_its_settings(opened,
     assert (camera.state.reconnects, camera.state.fault) == (1, None)
 
 
+def test_a_setting_that_is_taken_back_or_closed_gives_the_camera_its_own_value(opened, emulator):
+    camera, frames = opened()
+    own = camera.state.controls.settings
+    for settings, exposure_us in (
+        (CameraSettings(exposure_us=3000), 3000),
+        (CameraSettings(gain_db=6), own.exposure_us),
+    ):
+        camera.apply(settings)
+        taken(camera, frames)
+        assert emulator.driver.read("ExposureTime") == exposure_us
+    close, gains = emulator.driver.close, []
+    emulator.driver.close = lambda: (gains.append(emulator.driver.read("Gain")), close())
+    camera.close()
+    assert gains == [own.gain_db]
+
+
 def test_a_picture_that_arrives_as_the_camera_vanishes_is_not_used(opened, emulator):
     camera, frames = opened()
     fetch = emulator.driver.fetch
