@@ -51,6 +51,9 @@ def scenes(stage: Any) -> Iterator[str]:
     records.refresh.trigger()
     settle()
     records.page.next_record.trigger()
+    records.page.who.setText("Shift B")
+    settle()
+    records.page.verifier.undo.trigger()
     settle()
     yield "records"
     records.show_charts.trigger()

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QToolButton, QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect.scanner import Scanner
 from pcb_inspector.gui.inspect.workspace import InspectWorkspace
-from pcb_inspector.gui.widgets.controls import STRETCH, ShortenedLabel, action, button, column, row
+from pcb_inspector.gui.widgets.controls import STRETCH, Label, ShortenedLabel, action, button, column, row
 
 if TYPE_CHECKING:
     from pcb_inspector.gui.records.workspace import RecordsWorkspace
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Workspace: TypeAlias = "InspectWorkspace | SetupWorkspace | ReviewWorkspace | RecordsWorkspace"
 
 _RAIL_PX = 68
+_ROOMY = QSize(1200, 600)  # in a smaller window, Operate moves closer together
 _STATION_ICON = "play-circle-outline"
 
 
@@ -43,6 +45,7 @@ class MainWindow(QMainWindow):
         self._status_lines: dict[Workspace, str] = {}  # of each workspace that is built
         self._menus: list[QMenu] = []
         self._workspaces = column()
+        self.lost_scan = Label(role="fault", wrap=True)
         self.status_line = ShortenedLabel(role="muted")
         self.status_line.setContentsMargins(8, 0, 8, 2)
         self.statusBar().addWidget(self.status_line, 1)
@@ -60,6 +63,7 @@ class MainWindow(QMainWindow):
         self.inspect.guide.new_product_wanted.connect(self._teach_new_product)
         self.inspect.recipe_changed.connect(self._tell_review)
         self.inspect.attention_changed.connect(self._call_to_station)
+        self.inspect.controls.refused.connect(self._show_lost_scan)
         self.shown: Workspace = self.inspect
         self.setCentralWidget(self._frame())
         self.resize(1366, 768)
@@ -71,6 +75,7 @@ class MainWindow(QMainWindow):
 
         setup = SetupWorkspace(self._device)
         self._add(setup)
+        self._pass_on_scans(Scanner(setup, self._line_runs))
         setup.recipe_changed.connect(self.inspect.follow_recipe)
         setup.recipe_changed.connect(self._tell_review)
         if recipe := self.inspect.status.recipe:
@@ -83,6 +88,7 @@ class MainWindow(QMainWindow):
 
         review = ReviewWorkspace(self._device)
         self._add(review)
+        self._pass_on_scans(Scanner(review, self._line_runs))
         review.recipe_changed.connect(self.inspect.follow_recipe)
         return review
 
@@ -92,6 +98,8 @@ class MainWindow(QMainWindow):
 
         records = RecordsWorkspace(self._device)
         self._add(records)
+        self._pass_on_scans(records.scanner)
+        records.page.verifier.saved.connect(self.inspect.follow_record)
         return records
 
     def go_to(self, name: str) -> None:
@@ -100,11 +108,15 @@ class MainWindow(QMainWindow):
         if workspace is not self.shown:
             self.shown.hide()
         self.shown = workspace
+        self.lost_scan.hide()
         workspace.show()
         workspace.setFocus()
         self._places[name].setChecked(True)
         self.status_line.set_text(self._status_lines[workspace])
         self._fill_menus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.inspect.set_compact(self.width() < _ROOMY.width() or self.height() < _ROOMY.height())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if event.spontaneous() and not self._may_close():  # the user's click, as against a signal to end
@@ -136,8 +148,10 @@ class MainWindow(QMainWindow):
         scroller = QScrollArea(widgetResizable=True)  # on a screen that is too small, nothing is out of reach
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(stage)
-        layout = row(rail, scroller, grow=scroller)
-        layout.setSpacing(0)
+        right = column(self.lost_scan, scroller, grow=scroller)
+        layout = row(rail, right, grow=right)
+        for each in (right, layout):
+            each.setSpacing(0)
         frame = QWidget()
         frame.setLayout(layout)
         return frame
@@ -165,6 +179,27 @@ class MainWindow(QMainWindow):
             for group in groups:
                 self._menus[-1].addActions(group)
                 self._menus[-1].addSeparator()
+
+    def _line_runs(self) -> bool:
+        return self.inspect.status.live and self.inspect.status.running
+
+    def _pass_on_scans(self, scanner: Scanner) -> None:
+        """From another workspace to the running line."""
+        controls = self.inspect.controls
+        scanner.scanned.connect(self._take_scan)
+        scanner.garbled.connect(lambda text: controls.refuse_scan(text) if self._line_runs() else None)
+        scanner.overheard.connect(lambda text: controls.miss_scan(text) if self._line_runs() else None)
+
+    def _take_scan(self, text: str) -> None:
+        if self._line_runs():
+            self.status_line.set_text(self.tr("The scan {0} went to Operate.").format(text))
+            self.inspect.controls.take_scan(text)
+        elif "records" in vars(self) and self.shown is self.records:
+            self.records.filters.look_up(text)
+
+    def _show_lost_scan(self, reason: str) -> None:
+        self.lost_scan.setText(reason)
+        self.lost_scan.setVisible(self.shown is not self.inspect)  # which says so itself
 
     def _teach_new_product(self) -> None:
         self.go_to("setup")

@@ -128,6 +128,7 @@ _SCHEMA_2 = (
         score_sum REAL, score_max REAL, threshold_sum REAL, elapsed_sum REAL,
         PRIMARY KEY (time_utc, mode, verdict, recipe, lot, operator)
     ) WITHOUT ROWID""",
+    "CREATE INDEX tallies_by_lot ON tallies (lot)",  # the window recounts its lot after every board
     f"""INSERT INTO tallies
         SELECT {_TALLY.format("inspections")},
             count(*), count(*), 0, 0, sum(score), max(score), sum(threshold), sum(elapsed_ms)

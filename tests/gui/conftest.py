@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.inspect import run
+from pcb_inspector.gui.inspect.scanner import Scanner
 from pcb_inspector.gui.main_window import MainWindow
 from pcb_inspector.gui.theme import apply_theme
 from pcb_inspector.gui.widgets.controls import ShortenedLabel
@@ -61,7 +62,8 @@ class User:
     def press(self, *keys):
         for key in keys:
             QTest.keySequence(self._keyboard(), QKeySequence(key))
-            self.wait(lambda: not self.desk.scanner.listening)  # a person is slower than a scanner
+            # A person is slower than a scanner.
+            self.wait(lambda: not any(scanner.listening for scanner in self.window.findChildren(Scanner)))
 
     def scan(self, text):
         for key in (*text, Qt.Key.Key_Return):
@@ -120,9 +122,9 @@ class User:
         window.activateWindow()
         self.wait(lambda: QApplication.activeWindow() is window)
 
-    def clipped(self):
-        """What does not fit on a 1366 x 768 screen, less its title bar and task bar."""
-        self.window.resize(1366, 690)
+    def clipped(self, size=(1366, 690)):
+        """What does not fit; by default on a 1366 x 768 screen, less its title bar and task bar."""
+        self.window.resize(*size)
         QTest.qWait(1)
         self.window.grab()  # lays everything out
         shown = self.window.shown

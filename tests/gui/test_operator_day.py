@@ -1,14 +1,17 @@
 """The operator's day: lots, the scanner, verifying, alarms, resuming."""
 
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from pcb_inspector.gui.inspect import worker
 from pcb_inspector.gui.widgets.layers import box_rect
 from pcb_inspector.inspection.values import Kind, Verdict
+from pcb_inspector.store.database import stamp
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.lots import unfinished_lot
 from pcb_inspector.store.recipes import recipes_folder
@@ -232,6 +235,31 @@ def test_a_lot_resumes_though_its_folder_is_gone(user, recipe, lot, recipe_named
     user.wait(lambda: user.desk.fault.isVisible() and user.desk.viewer.pictures)
     assert "no such file or folder" in user.desk.fault.text()
     assert (user.verdict(), user.desk.run.to_verify) == ("NG", 1)
+
+
+def test_recounting_a_long_lot_reads_neither_its_boards_nor_other_lots(user, recipe, lot, monkeypatch):
+    boards, start, work, counts = 20_000, datetime(2020, 1, 1, tzinfo=UTC), [], worker.counts
+    rows = [(stamp(start + timedelta(seconds=10 * number)), "L-1") for number in range(boards)]
+    rows += [(stamp(start - timedelta(hours=number)), "earlier") for number in range(5000)]
+    with Log() as log, log.writing() as connection:
+        connection.executemany(
+            """INSERT INTO inspections (time_utc, lot, mode, source, working_folder, threshold, score, verdict,
+            elapsed_ms) VALUES (?, ?, 'offline', '', '', 1, 0.5, 'OK', 1)""",
+            rows,
+        )
+
+    def measured(log, wanted):
+        work.clear()
+        log._connection.set_progress_handler(lambda: work.append(1), 1)  # counts SQLite's steps, as no clock could
+        return counts(log, wanted)
+
+    user.set_up(recipe, lot("NG"))
+    user.open_lot()
+    user.wait_for_boards(boards)
+    monkeypatch.setattr(worker, "counts", measured)
+    user.step()
+    assert user.desk.counts.yield_counts.text() == f"{boards} of {boards + 1}"
+    assert 0 < len(work) < boards
 
 
 def test_a_scanned_code_selects_its_recipe(user, product):

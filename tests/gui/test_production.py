@@ -11,7 +11,7 @@ from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera import basler, source
 from pcb_inspector.station import Station
 from pcb_inspector.store.pin import set_pin
-from pcb_inspector.store.recipes import load_recipe, revise
+from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
 from pcb_inspector.store.settings import save_settings, settings_from
 from tests.line.conftest import is_listening, mosquitto, plc  # noqa: F401 (fixtures)
 
@@ -232,6 +232,91 @@ def test_an_ok_goes_dark_when_a_board_could_pass_uninspected(user, recipe, produ
     else:
         user.press("Ctrl+4", "Ctrl+1")
     assert (user.verdict(), user.lit()) == ("OK", None)
+
+
+def test_a_scan_in_another_workspace_reaches_the_line_or_is_shown_as_lost(user, recipe, lot, emulator):
+    emulator.serve(sorted(lot("NG", "OK").iterdir()))
+    start_on(user, recipe, emulator)
+    review = user.go("review")
+    review.open([lot("OK", name="returns")], recipe)
+    user.wait(lambda: review.review.boards and not review.review.waiting)
+    user.scan("GBU-1")
+    user.wait_for_boards(1)
+    assert review.gallery.hasFocus() and not review.labeller.can_undo
+    user.press("G")  # a person's key still acts
+    user.wait(lambda: review.tally.labelled.text() == "1 of 1")
+    user.type("BU")
+    user.wait(lambda: user.window.lost_scan.isVisible() and "BU was ignored" in user.window.lost_scan.text())
+
+    user.go("setup")
+    user.scan("SN-2")
+    user.wait_for_boards(2)
+    assert [board.name for board in user.desk.run.unseen] == ["GBU-1"]  # the scan is no sign that it was seen
+
+    records = user.go("records")
+    user.scan("GBU-1")  # in the search field
+    assert user.window.lost_scan.isVisible() and "GBU-1 went into a field" in user.window.lost_scan.text()
+    user.wait(lambda: records.page.facts.name.text() == "GBU-1")
+    user.press("F2")
+    user.type("Shift B")
+    user.press("Esc")
+    assert records.page.verifier.real.isEnabled()
+    user.scan("RX-3")
+    user.wait_for_boards(3)
+    production = [(each["serial"], each["verified_by"]) for each in user.records() if each["lot"]]
+    assert production == [("GBU-1", None), ("SN-2", None), ("RX-3", None)]
+    next(each for each in records.findChildren(QToolButton) if each.text() == "Charts").setFocus()
+    user.press("Space")
+    assert records.charts.isVisible()
+
+
+def test_what_was_tried_on_another_products_board_changes_no_recipe(user, recipe, product, emulator):
+    other = shutil.copytree(product.recipe, recipes_folder() / "relay")
+    save_settings(settings_from({"codes": {"recipes": "RL-* -> relay"}}))
+    emulator.serve([product.golden])
+    start_on(user, recipe, emulator)
+    desk = user.desk
+
+    def refused():
+        return desk.card.hint.isVisible() and "a board of relay" in desk.card.hint.text()
+
+    user.scan("RL-1")
+    user.wait_for_boards(1)
+    user.type_threshold(3)
+    user.click("Apply")
+    assert refused()
+    user.press("L")
+    user.click("Adjust the camera…")
+    desk.camera.live.panel.exposure_edited.emit(6000)
+    user.click("Save to the recipe")
+    assert refused() and desk.status.camera.settings.exposure_us != 6000
+    user.press("L")
+    user.scan("SN-2")
+    user.wait_for_boards(2)
+    user.click("Apply")  # the trial is still the other product's
+    assert refused()
+    user.type_threshold(1.25)
+    user.click("Apply")
+    user.wait(lambda: desk.status.recipe.threshold == 1.25)
+    assert (load_recipe(recipe).revision, load_recipe(other).revision) == (2, 1)
+
+
+def test_a_small_screen_keeps_verdict_counts_and_answers_in_view(user, recipe, lot, emulator):
+    small = (960, 490)  # 1920 x 1080 at 200 %, less the title bar and the task bar
+    emulator.serve(sorted(lot("NG").iterdir()))
+    user.choose("Ctrl+Shift+O", recipe)
+    user.wait(lambda: user.desk.status.recipe and not user.clipped(small))
+    start_on(user, recipe, emulator)
+    desk = user.desk
+    user.press("Space")
+    user.wait_for_boards(1)
+    user.wait(lambda: not user.clipped(small))
+    user.press("Space", "Space")
+    user.wait(desk.alarm.isVisible)
+    answers = [each for each in desk.verifier.findChildren(QToolButton) if each.property("role") == "large"]
+    parts = (desk.verdict.banner, *desk.counts.figures.values(), *answers)
+    user.clipped(small)
+    assert [part for part in parts if part.visibleRegion().boundingRect() != part.rect()] == []
 
 
 def test_an_ok_is_dark_while_a_later_trigger_awaits_its_verdict(user, recipe, product, emulator, monkeypatch):

@@ -169,6 +169,57 @@ def test_a_day_with_the_records(user, shift, save_as, monkeypatch):
     assert readers and threading.main_thread() not in readers
 
 
+def test_a_named_person_verifies_the_ng_of_a_run_without_the_window(user, product, recipe):
+    with Station(load_recipe(recipe), mode=Mode.PRODUCTION) as station:
+        bad = read_frame(min(product.bad.iterdir()))
+        calls = [station.inspect(replace(bad, serial=serial)).calls for serial in ("RX-1", "RX-2")][-1]
+    records = open_records(user)
+    page, unverified = records.page, records.summary.figures["unverified"]
+
+    def answer(*keys):
+        user.press(*keys)
+        settle(user)
+        return [(each["human_verdict"], each["verified_by"]) for each in user.records()]
+
+    records.filters.verdict.setFocus()
+    answer(*["Down"] * 4)
+    assert (records.filters.verdict.currentText(), unverified.text()) == ("Unverified NG", "2")
+    assert answer("Esc", "X") == [(None, None)] * 2  # not without a name
+    user.press("F2")
+    user.scan("Shift B")
+    assert f"Call 1 of {len(calls)}" in page.evidence.close_up.title.text() and page.evidence.close_up.isVisible()
+    user.wait(lambda: not user.clipped())
+    assert answer(*"X" * len(calls)) == [(None, None), ("OK", "Shift B")]
+    assert ([row[6] for row in user.rows(page.list)], unverified.text()) == (["False call", "Not yet"], "1")
+    assert page.facts.facts["verified"].text() == "False call" and len(user.rows(page.facts.steps)) == len(calls)
+
+    assert answer("U")[1][0] is None
+    other = next(kind for kind in Kind if kind is not calls[-1].kind)
+    assert answer("K", str(list(Kind).index(other) + 1))[1] == ("NG", "Shift B")
+    user.activate(user.window)
+    assert user.rows(page.evidence.calls)[-1][4] == "Real" and ", called " in user.rows(page.evidence.calls)[-1][1]
+
+    # Neither a scan, nor a key that comes before the next record has opened or under the charts, answers a call.
+    page.next_record.trigger()
+    page.verifier.undo.trigger()
+    answer()
+    user.scan("RX-1")
+    assert answer("Ctrl+H", "R", "Ctrl+Z", "Ctrl+L", "Esc") == [(None, None), ("NG", "Shift B")]
+    assert listed(user) == [("RX-1", "NG")]
+    assert answer(*"R" * len(calls)) == [("NG", "Shift B")] * 2
+
+
+def test_operate_follows_what_is_verified_in_records(on_ng):
+    count = len(on_ng.desk.run.shown.inspection.calls)
+    open_records(on_ng)
+    on_ng.press("F2")
+    on_ng.scan("Shift B")
+    on_ng.press(*"X" * count)
+    settle(on_ng)
+    desk = on_ng.go("inspect")
+    assert (desk.run.to_verify, desk.verdict.human.text(), desk.verifier.chosen) == (0, "Verified: OK", None)
+
+
 def test_an_empty_log_then_a_long_one_page_by_page(user):
     records = open_records(user)
     assert records.message.title.text() == "No records yet"
@@ -208,7 +259,7 @@ def test_a_full_budget_is_shown_and_so_is_a_board_with_no_copy(user, product, re
     assert records.disk_warning.isVisible() and evidence.frame.isVisible() and evidence.uncopied.isVisible()
     user.wait(lambda: not user.clipped())
     whole = evidence.frame.in_view()
-    user.press("Esc", ".")
+    user.press("Esc", ",")
     assert evidence.frame.in_view().width() < whole.width()
     assert evidence.frame.in_view().contains(*uncopied.calls[0].box[:2])
     shutil.copy(min(product.good.iterdir()), file)

@@ -157,7 +157,7 @@ class CameraDialog(QDialog):
         self._use = buttons.addButton(self.tr("Use this camera"), QDialogButtonBox.ButtonRole.AcceptRole)
         self._use.setDefault(True)
         self.setLayout(column(self.chooser, buttons, grow=self.chooser, margin_px=16))
-        self.resize(620, 540)
+        self.resize(620, min(540, round(0.92 * self.screen().availableSize().height())))
         buttons.accepted.connect(self._take_camera)
         buttons.rejected.connect(self.reject)
         self.chooser.table.doubleClicked.connect(self._take_camera)

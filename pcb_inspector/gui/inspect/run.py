@@ -37,7 +37,7 @@ class Run(QObject):
             self.counts.update({Verdict.OK: so_far.ok, Verdict.NG: so_far.ng, Verdict.ERROR: so_far.error})
         listed = unverified[:LISTED_BOARDS]
         # Only of the boards that people have said something about, or that come from the log.
-        self.records = {Board(None, record.inspection(), record.recipe or ""): record for record in listed}
+        self.records = {Board.from_record(record): record for record in listed}
         self.boards = list(self.records)
         self.unseen = dict.fromkeys(self.boards)  # these two are ordered sets, oldest first
         self.unverified = dict.fromkeys(self.boards)

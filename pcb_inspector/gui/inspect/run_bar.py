@@ -18,6 +18,7 @@ from pcb_inspector.store.recipes import resolve_recipe
 
 class RunBar(QWidget):
     hands_on = Signal()  # the typing is done, and keys are commands again
+    refused = Signal(str)  # why a scan came to nothing
 
     def __init__(self, worker: Worker, run: Run, card: LotCard) -> None:
         super().__init__()
@@ -80,6 +81,9 @@ class RunBar(QWidget):
     def refuse_scan(self, text: str) -> None:
         self._refuse(self.tr("{0} was ignored: a scan has to end with Enter.").format(text))
 
+    def miss_scan(self, text: str) -> None:
+        self._refuse(self.tr("{0} went into a field, and did not reach the running station.").format(text))
+
     def scan_triggers(self) -> bool:
         """Whether nothing else will: otherwise a scan only names the board."""
         camera = self._status.camera
@@ -89,6 +93,7 @@ class RunBar(QWidget):
         """The operator is looking at the board and the banner, where the last OK would pass for its verdict."""
         self._run.expect()
         self._card.say(reason, "fault")
+        self.refused.emit(reason)
         QApplication.beep()
 
     def _selects_another_recipe(self, text: str) -> bool:
@@ -126,7 +131,8 @@ class RunBar(QWidget):
         if self._lot_is_settled():
             self._card.say("")
             self._run.expect()
-            if not (self._status.running and self._run.just_appeared):  # an NG that came while the hand was moving
+            # Nobody has seen an NG that came while the hand was moving, or behind another workspace.
+            if self.isVisible() and not (self._status.running and self._run.just_appeared):
                 self._run.release()
             if self._status.production:
                 self._status.production.trigger(serial)

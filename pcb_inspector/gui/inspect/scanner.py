@@ -1,11 +1,14 @@
 """Tells a keyboard-wedge scanner from a person, so that no letter of a serial number is taken for a command."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QWidget
 
 GAP_MS = 100  # a scanner's keys follow each other sooner than this, and a person's commands later
 
+_SHORTEST_CODE = 3  # a quick typist can match a scanner for two keys
 _ENDINGS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 _CHORDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
@@ -19,11 +22,13 @@ class Scanner(QObject):
 
     scanned = Signal(str)
     garbled = Signal(str)  # a scan without its ending: neither a serial nor commands
+    overheard = Signal(str)  # a scan that went into a field, as its text
     deafened = Signal()  # a number field or a dialog has the keys, and a scan would be lost in it
 
-    def __init__(self, desk: QWidget) -> None:
+    def __init__(self, desk: QWidget, needed: Callable[[], bool] = lambda: True) -> None:
         super().__init__(desk)
-        self._desk = desk
+        self._desk, self._needed = desk, needed
+        self._typed, self._typed_ms = "", 0  # the latest quick run of characters in a field, and its end
         self._held: list[tuple[int, str]] = []  # key and text
         self._gap = QTimer(self, singleShot=True, interval=GAP_MS)
         # After a stall the gap's timer is overdue, and may fire before the keys that queued up meanwhile.
@@ -39,7 +44,14 @@ class Scanner(QObject):
         return bool(self._held)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease or not self._wants(event):
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+            return False
+        if not (self._desk.isVisible() and (self._held or self._needed())):
+            return False
+        if _is_field(watched):
+            self._overhear(event)
+            return False
+        if not self._wants(event):
             return False
         if event.type() == QEvent.Type.KeyPress:
             self._take(event)
@@ -50,14 +62,20 @@ class Scanner(QObject):
         # Not a filter on the whole application, which would send every event of every widget through Python.
         window = self._desk.window()  # it gets the keys while nothing has the focus
         (old or window).removeEventFilter(self)
-        if window.isAncestorOf(new or window) and not isinstance(new, QLineEdit | QAbstractSpinBox):
+        if within := window.isAncestorOf(new or window):
             (new or window).installEventFilter(self)
-        elif self._desk.isVisible() and not (isinstance(new, QLineEdit) and self._desk.isAncestorOf(new)):
+        if self._desk.isVisible() and (not within or isinstance(new, QAbstractSpinBox)):
             self.deafened.emit()
 
+    def _overhear(self, event: QKeyEvent) -> None:
+        if event.type() == QEvent.Type.KeyPress and event.text() and not event.isAutoRepeat():
+            typed = self._typed if event.timestamp() - self._typed_ms < GAP_MS else ""
+            ended = event.key() in _ENDINGS
+            self._typed, self._typed_ms = "" if ended else typed + event.text(), event.timestamp()
+            if ended and len(typed) >= _SHORTEST_CODE:
+                self.overheard.emit(typed)
+
     def _wants(self, event: QKeyEvent) -> bool:
-        if not self._desk.isVisible():
-            return False
         if event.isAutoRepeat():
             return bool(self._held)
         if self._held:  # the separators within a code arrive as Ctrl+] or Ctrl+D
@@ -83,12 +101,21 @@ class Scanner(QObject):
         if len(held) > 1 and any(character.isalnum() for character in text):
             self.garbled.emit(text)
             return
-        menu = QApplication.activePopupWidget()
         for key, _ in held:
-            for command in menu.actions() if menu else self._desk.findChildren(QAction):
-                if QKeySequence(key) in command.shortcuts() and _in_reach(command):
-                    command.trigger()
-                    break
+            self._press(key)
+
+    def _press(self, key: int) -> None:
+        menu, focus = QApplication.activePopupWidget(), QApplication.focusWidget()
+        every = menu.actions() if menu else self._desk.findChildren(QAction)
+        commands = [command for command in every if QKeySequence(key) in command.shortcuts()]
+        if command := next(filter(_in_reach, commands), None):
+            command.trigger()
+        elif key == Qt.Key.Key_Space and not (commands or menu) and isinstance(focus, QAbstractButton):
+            focus.click()
+
+
+def _is_field(widget: QObject) -> bool:
+    return isinstance(widget, QLineEdit | QAbstractSpinBox) or (isinstance(widget, QComboBox) and widget.isEditable())
 
 
 def _in_reach(command: QAction) -> bool:

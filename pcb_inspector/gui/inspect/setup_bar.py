@@ -29,14 +29,19 @@ class SetupBar(QWidget):
         self.replay = action(self, self.tr("Replay a folder…"), "Ctrl+O", self._ask_replayed, "folder-play-outline")
         self.demo = action(self, self.tr("Run the demo"), "Ctrl+D", worker.start_demo, "board")
         self.settings = action(self, self.tr("Settings…"), "Ctrl+,", self._edit_settings, "cog-outline")
-        recipe = row(Label(self.tr("Recipe"), "muted"), self.recipes, button(self.open_recipe, icon_only=True))
+        self._captions = (Label(self.tr("Recipe"), "muted"), Label(self.tr("Boards"), "muted"))
+        recipe = row(self._captions[0], self.recipes, button(self.open_recipe, icon_only=True))
         ways = row(*(button(way, icon_only=True) for way in (self.camera, self.watch, self.replay)))
         ways.setSpacing(2)
-        boards = row(Label(self.tr("Boards"), "muted"), self.origin, ways, grow=self.origin)
+        boards = row(self._captions[1], self.origin, ways, grow=self.origin)
         layout = row(recipe, boards, grow=boards)
         layout.setSpacing(2 * GAP_PX)
         self.setLayout(layout)
         self.recipes.chosen.connect(worker.open_recipe)
+
+    def set_compact(self, compact: bool) -> None:
+        for caption in self._captions:
+            caption.setVisible(not compact)
 
     def show_status(self, status: Status) -> None:
         self._status = status

@@ -7,11 +7,13 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from pcb_inspector.inspection.values import CameraSettings, Image, Inspection
+from pcb_inspector.paths import as_text
 from pcb_inspector.production import Production
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.camera.values import DEFAULT_LINE, Trigger
 from pcb_inspector.store.log import Mode
 from pcb_inspector.store.lots import Lot
+from pcb_inspector.store.records import Record
 from pcb_inspector.store.setting_values import Settings
 from pcb_inspector.store.statistics import Rate
 
@@ -23,9 +25,14 @@ class Board:
     number: int | None  # in its lot or run, from 1; None for one from before the lot was resumed
     inspection: Inspection  # without its pictures
     recipe: str = ""  # which judged it: a code on the board may select another than the open one
+    recipe_folder: str = ""
     recorded_s: float = 0  # on the monotonic clock
     first_pass: Rate | None = None  # of the lot, this board included
     trigger: int = 0  # which of a live source's it answers, from 1
+
+    @staticmethod
+    def from_record(record: Record) -> "Board":
+        return Board(None, record.inspection(), record.recipe or "", record.recipe_folder or "")
 
     @property
     def name(self) -> str:
@@ -45,6 +52,9 @@ class RecipeSummary:
     threshold: float
     camera: CameraSettings
     golden: Image = field(repr=False, compare=False)  # the recipe's own array
+
+    def judged(self, board: Board) -> bool:
+        return board.recipe_folder == as_text(self.folder)
 
 
 class Way(StrEnum):

@@ -73,7 +73,8 @@ class VerdictPanel(QWidget):
         if preview is None:
             return
         lines = [self.tr("PREVIEW at {0:.2f}: {1}. The record stays.").format(preview.threshold, preview.verdict.value)]
-        recorded = [board.inspection for board in self._run.boards]
+        folder = self._run.shown and self._run.shown.recipe_folder
+        recorded = [board.inspection for board in self._run.boards if board.recipe_folder == folder]
         flips = [old.verdict for old in recorded if old.at_threshold(preview.threshold).verdict is not old.verdict]
         if flips:
             flipped = self.tr("In the list: {0} NG would pass, {1} OK would fail.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -28,8 +28,10 @@ class Verifier(QWidget):
     """An answer moves on to the next call at once, and shows in the lists when the log has it."""
 
     changed = Signal()  # `chosen`, or whether `missed` is checked
+    saved = Signal(Record)
 
-    def __init__(self, run: Run, scanner: Scanner, who: Callable[[], str]) -> None:
+    def __init__(self, run: Run, scanner: Scanner, who: Callable[[], str], *, marking: bool = True) -> None:
+        """`marking` is whether there is a picture on which a missed defect can be pointed out."""
         super().__init__()
         self.chosen: int | None = None  # the place of the call that the keys answer
         self.job = Job(self)
@@ -55,7 +57,8 @@ class Verifier(QWidget):
             command.setIconText(face)
             command.setAutoRepeat(False)  # a key that is held down must not answer calls that nobody has seen
         answers = row(button(self.real, "large", wide=True), button(self.false, "large", wide=True))
-        others = row(*(button(command, wide=True) for command in (self.kind, self.missed, self.undo)))
+        self.missed.setVisible(marking)
+        others = row(*(button(each, wide=True) for each in (self.kind, self.missed, self.undo) if each.isVisible()))
         self.setLayout(column(self.fault, answers, others))
         self.fault.hide()
         self.job.failed.connect(self._show_failure)
@@ -76,6 +79,10 @@ class Verifier(QWidget):
             self.changed.emit()
             self._ask_kind(lambda kind: self._step(board, mark_missed, golden_box, kind))
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.EnabledChange:
+            self._offer()  # or the menu would still answer
+
     def _follow_run(self) -> None:
         if self._run.shown is not self._board:
             self._board = self._run.shown
@@ -84,12 +91,12 @@ class Verifier(QWidget):
         self._offer()
 
     def _offer(self) -> None:
-        board = self._board
+        board = self._board if self.isEnabled() else None
         recorded = board is not None and self.chosen is not None and self.chosen < len(board.inspection.calls)
         for command in (self.real, self.false, self.kind):
             command.setEnabled(recorded)  # a preview's further calls are in no record
         self.missed.setEnabled(board is not None and board.inspection.verdict is not Verdict.ERROR)
-        self.undo.setEnabled(self._to_undo() is not None)
+        self.undo.setEnabled(self.isEnabled() and self._to_undo() is not None)
 
     def _open_call(self, start: int = 0) -> int | None:
         """The first call from here on that has no answer, going round."""
@@ -170,6 +177,7 @@ class Verifier(QWidget):
         if not self.job.busy:
             self._unsaved = []
         self._run.note(board, record)
+        self.saved.emit(record)
         if not record.unverified:
             self.fault.hide()
         if reopen and board is self._board:

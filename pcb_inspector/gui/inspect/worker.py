@@ -18,6 +18,7 @@ from pcb_inspector.gui.inspect.shelf import PictureShelf
 from pcb_inspector.gui.inspect.state import Board, Origin, RecipeSummary, Status, Way
 from pcb_inspector.gui.widgets.job import explained
 from pcb_inspector.inspection.values import Inspection
+from pcb_inspector.paths import as_text
 from pcb_inspector.station import Station
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.lots import close_lot, latest_lot, open_lot, unfinished_lot, unverified_boards
@@ -297,9 +298,10 @@ class Worker(QThread):
     def _announce(self, station: Station, inspection: Inspection, trigger: int = 0) -> None:
         """Also called on a live run's thread, which ends before the lot or the run changes."""
         self._boards += 1
-        recipe = station.recipe.name if isinstance(station.recipe, Recipe) else ""
+        recipe = station.recipe
+        judge = (recipe.name, as_text(recipe.folder)) if isinstance(recipe, Recipe) else ("", "")
         first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
-        board = Board(self._boards, replace(inspection, pictures=None), recipe, time.monotonic(), first_pass, trigger)
+        board = Board(self._boards, replace(inspection, pictures=None), *judge, time.monotonic(), first_pass, trigger)
         if inspection.pictures:
             self.shelf.put(board, inspection.pictures)
         self.recorded.emit(board)

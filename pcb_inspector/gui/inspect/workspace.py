@@ -27,8 +27,9 @@ from pcb_inspector.gui.inspect.worker import Worker
 from pcb_inspector.gui.setup.pin import unlocked
 from pcb_inspector.gui.widgets.controls import GAP_PX, MARGIN_PX, Label, button, column, confirmed, row, switch
 from pcb_inspector.inspection.values import CameraSettings
+from pcb_inspector.store.records import Record
 
-_LEFT_PX, _RIGHT_PX = 270, 340
+_SIDES_PX, _COMPACT_SIDES_PX = (270, 340), (222, 290)
 
 
 class InspectWorkspace(QWidget):
@@ -62,6 +63,7 @@ class InspectWorkspace(QWidget):
         self._live_button = button(self.live)
         self.guide = Guide(self.viewer.message, self.setup, self.controls, self.live)
         self._board: Board | None = None
+        self._tried_on: Board | None = None  # which was shown when the slider last moved
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on anything idle gives the keys back
         self._lay_out()
         self._connect()
@@ -82,6 +84,22 @@ class InspectWorkspace(QWidget):
 
     def follow_recipe(self, folder: Path) -> None:
         self.worker.follow_recipe(folder)
+
+    def follow_record(self, record: Record) -> None:
+        """Someone has verified it in another workspace."""
+        if board := next((each for each in self.run.boards if each.record_id == record.id), None):
+            self.run.note(board, record)
+            self.verifier.choose_open_call()
+
+    def set_compact(self, compact: bool) -> None:
+        """On a small screen, the verdict, the counts and the answers come before what only a mouse needs."""
+        left_px, right_px = _COMPACT_SIDES_PX if compact else _SIDES_PX
+        self._left.setFixedWidth(left_px)
+        self.verdict.setFixedWidth(right_px)
+        style = Qt.ToolButtonStyle
+        self._live_button.setToolButtonStyle(style.ToolButtonIconOnly if compact else style.ToolButtonTextBesideIcon)
+        for part in (self.setup, self.viewer, self.threshold, self.verdict.banner):
+            part.set_compact(compact)
 
     def may_close(self) -> bool:
         """Asks first if that would stop the line."""
@@ -135,9 +153,7 @@ class InspectWorkspace(QWidget):
     def _lay_out(self) -> None:
         top = row(self.setup, self._live_button, self.controls, grow=self.setup)
         top.setSpacing(2 * GAP_PX)
-        self.verdict.setFixedWidth(_RIGHT_PX)
-        left = QWidget()
-        left.setFixedWidth(_LEFT_PX)
+        self._left = left = QWidget()
         left.setLayout(column(self.card, self.counts, self.run_panel, grow=self.run_panel))
         self.camera.adjusting_changed.connect(left.setHidden)  # the camera's controls need its room
         middle = column(self.pane, self.camera)
@@ -153,11 +169,12 @@ class InspectWorkspace(QWidget):
         self.scanner.scanned.connect(self.controls.take_scan)
         self.scanner.garbled.connect(self.controls.refuse_scan)
         self.scanner.deafened.connect(self._doubt_the_verdict)
-        self.controls.hands_on.connect(self.setFocus)
+        self.controls.hands_on.connect(self._take_keys)
         self.pane.changed.connect(self._refresh)
         self.lights.changed.connect(self._follow_line)
         self.alarm.changed.connect(self._refresh)
         self.verdict.calls.chosen.connect(self.pane.zoom_to_row)
+        self.threshold.tried.connect(self._note_trial)
         self.threshold.applied.connect(self._apply_threshold)
         self.camera.saved.connect(self._save_camera)
 
@@ -170,8 +187,8 @@ class InspectWorkspace(QWidget):
         if status.opening or (before.lot and not status.lot):
             self.alarm.reset()
         self.alarm.set_limits(status.settings.alarms)
-        if status.running and not before.running and self.isVisible():
-            self.setFocus()  # before the fields are disabled, which would pass it on to the next of them
+        if status.running and not before.running:
+            self._take_keys()  # before the fields are disabled, which would pass it on to the next of them
         for part in (self.setup, self.card, self.controls, self.counts, self.camera, self.lights):
             part.show_status(status)
         self._live_button.setVisible(status.way is Way.CAMERA)
@@ -221,6 +238,10 @@ class InspectWorkspace(QWidget):
         elif board is not before and (board in self.run.unseen or self.run.pinned) and not self.camera.adjusting:
             self._end_live_view()
 
+    def _take_keys(self) -> None:
+        if self.isVisible():
+            self.setFocus()
+
     def _lend_keys(self, borrower: QWidget | None) -> None:
         """As the focus proxy, it has them again after a scan or a visit to another workspace."""
         if borrower is not self.focusProxy():
@@ -243,13 +264,27 @@ class InspectWorkspace(QWidget):
         coming.show()
         self.verifier.setEnabled(not live)  # nobody answers a call that is out of sight
 
+    def _note_trial(self) -> None:
+        self._tried_on = self.run.shown
+
     def _apply_threshold(self, threshold: float) -> None:
-        if unlocked(self):
+        if self._may_revise_for(self._tried_on, self.run.shown) and unlocked(self):
             self.worker.revise(self.card.who() or None, threshold=threshold)
         self.setFocus()  # or the number would swallow the next scan
 
     def _save_camera(self, settings: CameraSettings) -> None:
-        self.worker.revise(self.card.who() or None, camera=settings)
+        if self._may_revise_for(self.run.newest):  # the camera has the settings of that board's recipe
+            self.worker.revise(self.card.who() or None, camera=settings)
+        else:
+            self.camera.discard.trigger()
+
+    def _may_revise_for(self, *boards: Board | None) -> bool:
+        """What was found on another product's board must not go into the open recipe."""
+        recipe = self.status.recipe
+        other = next((board for board in boards if board and recipe and not recipe.judged(board)), None)
+        refusal = self.tr("Nothing was saved: this was tried on a board of {0}, which is not the open recipe.")
+        self.card.say(refusal.format(other.recipe) if other else "", "fault")
+        return other is None
 
 
 def _needs_a_lot(status: Status) -> bool:

@@ -58,6 +58,7 @@ class FactsPanel(QWidget):
         self._attempts: list[Record] = []
         self._tabs = QTabWidget()
         for table in (self.attempts, self.steps):
+            table.setMinimumHeight(56)
             self._tabs.addTab(table, table.accessibleName())
         headline = row(self._symbol, self.word, self.name, grow=self.name)
         self.setLayout(column(panel(column(headline, self.reason, grid)), self._tabs, grow=self._tabs))

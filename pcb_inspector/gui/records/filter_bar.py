@@ -71,6 +71,10 @@ class FilterBar(QWidget):
             **self._verdicts[self.verdict.currentIndex()][1],
         )
 
+    def look_up(self, serial: str) -> None:
+        self.serial.setText(serial)
+        self._enter_serial()
+
     def offer(self, names: dict[str, list[str]]) -> None:
         for box, its_names in (
             (self.lot, names["lot"]),

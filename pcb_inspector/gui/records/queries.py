@@ -71,6 +71,11 @@ def next_page(wanted: RecordFilter, after: Record) -> list[Record]:
         return search(log, wanted, after=after)
 
 
+def steps_of(record_id: int) -> list[Step]:
+    with Log() as log:
+        return history(log, record_id)
+
+
 def open_record(record_id: int) -> Opened:
     with Log() as log:
         record = read_record(log, record_id)

@@ -14,6 +14,7 @@ from pcb_inspector.store.search import PAGE, local_text
 
 _BOARD, _VERDICT, _VERIFIED = 1, 5, 6
 _FROM_WIDTH_PX = {3: 800, 4: 840, 7: 660}  # columns that only a wide list has room for
+_LEAST_WIDTH_PX = 510  # for the others
 _AHEAD_ROWS = 50
 
 
@@ -33,6 +34,7 @@ class RecordList(Table):
         )
         super().__init__(columns, self._cell)
         self.setAccessibleName(self.tr("Records"))
+        self.setMinimumWidth(_LEAST_WIDTH_PX)
         self.records: list[Record] = []
         self._complete = True
         self.verticalScrollBar().valueChanged.connect(self._ask_for_more)
@@ -46,6 +48,10 @@ class RecordList(Table):
     def add(self, page: list[Record]) -> None:
         self.records += page
         self._complete = len(page) < PAGE
+        self.set_length(len(self.records))
+
+    def renew(self, record: Record) -> None:
+        self.records = [record if old.id == record.id else old for old in self.records]
         self.set_length(len(self.records))
 
     def mark_record(self, record_id: int | None) -> None:

@@ -1,5 +1,7 @@
 """Joins the filters, the list, the charts and the saving."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.inspect.scanner import Scanner
 from pcb_inspector.gui.records.charts_page import ChartsPage
 from pcb_inspector.gui.records.filter_bar import FilterBar
 from pcb_inspector.gui.records.queries import Found, figures, find
@@ -22,21 +25,22 @@ from pcb_inspector.store.search import RecordFilter
 
 
 class RecordsWorkspace(QWidget):
-    """It only reads the log. GUI thread only; call `finish` before it is destroyed."""
+    """GUI thread only; call `finish` before it is destroyed."""
 
     status_line_changed = Signal(str)
 
     def __init__(self, device: Device) -> None:
         super().__init__()
         self.found: Found | None = None
-        self.searching, self.charting = Job(self), Job(self)
+        self.searching, self.charting, self._recounting = Job(self), Job(self), Job(self)
+        self.scanner = Scanner(self)  # or the R and the X of a serial number would answer calls
         self.filters = FilterBar()
         self.summary = Summary()
         self.saving = SavingBar(self._typed)
         self.notice = Label(wrap=True)
         self.disk_warning = Label(role="warning", wrap=True)
         self.message = MessagePage()
-        self.page = RecordsPage()
+        self.page = RecordsPage(self.scanner)
         self.charts = ChartsPage()
         self.show_list = switch(self, self.tr("List"), "Ctrl+L", self._show_page, on=True)
         self.show_charts = switch(self, self.tr("Charts"), "Ctrl+H", self._show_page, on=False)
@@ -45,8 +49,9 @@ class RecordsWorkspace(QWidget):
         self._lay_out()
         self.setFocusProxy(self.filters.serial)
         self.filters.changed.connect(self._search)
+        self.page.verifier.saved.connect(self._recount)
         self.saving.saved.connect(lambda text: self._notify(text, "note"))
-        for failed in (self.charting.failed, self.page.failed, self.saving.job.failed):
+        for failed in (self.charting.failed, self._recounting.failed, self.page.failed, self.saving.job.failed):
             failed.connect(self._notify)
         self.searching.failed.connect(self._give_up)
 
@@ -63,11 +68,15 @@ class RecordsWorkspace(QWidget):
                 (self.saving.export, self.saving.report),
             ],
             self.tr("&Filter"): [(filters.find_serial, filters.widen, filters.clear), tuple(filters.spans)],
+            self.tr("&Calls"): [
+                (page.evidence.previous_call, page.evidence.next_call),
+                (page.enter_name, page.verifier.real, page.verifier.false, page.verifier.kind),
+                (page.verifier.undo,),
+            ],
             self.tr("&View"): [
                 (viewer.board, viewer.golden, viewer.restored),
                 (viewer.heatmap,),
                 (viewer.zoom_in, viewer.zoom_out, viewer.fit),
-                (page.evidence.previous_call, page.evidence.next_call),
             ],
         }
 
@@ -102,6 +111,15 @@ class RecordsWorkspace(QWidget):
         if typed := self._typed():
             self.searching.start(lambda _: find(typed), self._show_found)
 
+    def _recount(self) -> None:
+        if before := self.found:
+            self._recounting.start(lambda _: find(before.wanted), partial(self._show_recounted, before))
+
+    def _show_recounted(self, before: Found, found: Found) -> None:
+        """The list is left as it is, under the hands of whoever verifies."""
+        if self.found is before:
+            self._show_totals(found)
+
     def _give_up(self, reason: str) -> None:
         """The last search's records must not pass for the answer to this one."""
         self.searching.cancel()
@@ -115,7 +133,6 @@ class RecordsWorkspace(QWidget):
         self.found = found
         self.notice.hide()
         self.filters.offer(found.names)
-        self.summary.show_found(found)
         self.page.show_found(found)
         if found.wanted.describe() == RecordFilter().describe():
             text = self.tr("Every board that the station inspects is recorded here, with its pictures.")
@@ -126,6 +143,10 @@ class RecordsWorkspace(QWidget):
             ways = (self.filters.widen, self.filters.clear) if is_whole else (self.filters.clear,)
             self.message.say(theme.icon("filter-outline", theme.MUTED), title, "", ways)
         self._show_page()
+        self._show_totals(found)
+
+    def _show_totals(self, found: Found) -> None:
+        self.summary.show_found(found)
         self._warn_of_disk(found)
         self.status_line_changed.emit(self._status_line(found))
 
@@ -164,6 +185,7 @@ class RecordsWorkspace(QWidget):
             self.charts.setEnabled(False)  # greyed until they are this search's
             self.charting.start(lambda _: figures(wanted), self.charts.show_figures)
             self._pages.setCurrentWidget(self.charts)
+        self.page.setEnabled(self._pages.currentWidget() is self.page)  # nobody answers a call that is out of sight
 
     def _notify(self, text: str, role: str = "fault") -> None:
         self.notice.set_role(role)

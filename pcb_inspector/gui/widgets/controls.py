@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -42,8 +42,11 @@ class Label(QLabel):
 
     def minimumSizeHint(self) -> QSize:
         # A path has no place to wrap at, and must not widen the window.
-        hint = super().minimumSizeHint()
-        return QSize(0, hint.height()) if self.wordWrap() else hint
+        return QSize(0, self.heightForWidth(self.width())) if self.wordWrap() else super().minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.wordWrap() and event.size().width() != event.oldSize().width():
+            self.updateGeometry()  # on a small screen its further lines must scroll, not squash its neighbours
 
 
 class ShortenedLabel(Label):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QFrame, QToolButton
+from PySide6.QtWidgets import QBoxLayout, QFrame, QToolButton
 
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, button, column, row
 
@@ -22,7 +22,10 @@ class MessagePage(QFrame):
         self._buttons: dict[QAction, QToolButton] = {}
         self._offers = row()
         offers = row(STRETCH, self._offers, STRETCH, margin_px=12)
-        self.setLayout(column(STRETCH, self._symbol, self.title, self.text, offers, STRETCH, margin_px=40))
+        self.setLayout(column(STRETCH, self._symbol, self.title, self.text, offers, STRETCH, margin_px=16))
+
+    def set_compact(self, compact: bool) -> None:
+        self._offers.setDirection(QBoxLayout.Direction.TopToBottom if compact else QBoxLayout.Direction.LeftToRight)
 
     def say(self, symbol: QIcon, title: str, text: str = "", offers: Sequence[QAction] = ()) -> None:
         self._symbol.setPixmap(symbol.pixmap(64, 64))

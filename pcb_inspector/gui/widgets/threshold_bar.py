@@ -35,11 +35,15 @@ class ThresholdBar(QWidget):
         self.apply = action(self, self.tr("Apply"), "Ctrl+S", self._apply)
         self.revert = action(self, self.tr("Revert"), "Ctrl+R", self._revert)
         parts = (self.slider, self.number, button(self.apply, "primary"), button(self.revert))
-        self.setLayout(row(Label(self.tr("Threshold"), "muted"), *parts, grow=self.slider))
+        self._caption = Label(self.tr("Threshold"), "muted")
+        self.setLayout(row(self._caption, *parts, grow=self.slider))
         self.slider.valueChanged.connect(self._slide)
         self.number.valueChanged.connect(self._try)
         self.number.lineEdit().returnPressed.connect(self.slider.setFocus)  # or it would swallow the letter keys
         self.set_running(None)
+
+    def set_compact(self, compact: bool) -> None:
+        self._caption.setVisible(not compact)
 
     def set_running(self, threshold: float | None) -> None:
         """Rest on the threshold that judges new boards. None, when there is no recipe, disables the bar."""

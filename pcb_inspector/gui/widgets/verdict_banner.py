@@ -9,18 +9,21 @@ from pcb_inspector.gui.words import score_words
 from pcb_inspector.inspection.values import Inspection, Verdict
 
 _SYMBOL_PX = 56
+_HEIGHT_PX, _COMPACT_HEIGHT_PX = 146, 104
+_COMPACT_SCALE = 0.6
 _WORD_PX = {Verdict.OK: 72, Verdict.NG: 72, Verdict.ERROR: 52}
 
 
 class VerdictBanner(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(146)
+        self.setFixedHeight(_HEIGHT_PX)
+        self._scale = 1.0
         self.word = Label()
         self.subject = ShortenedLabel()
         self.detail = ShortenedLabel()
         self._symbol = Label()
-        self._look: tuple[Verdict | None, bool] | None = None
+        self._look: tuple[Verdict | None, bool, float] = (None, False, 0)
         for line in (self.subject, self.detail):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         headline = row(STRETCH, self._symbol, self.word, STRETCH)
@@ -28,6 +31,11 @@ class VerdictBanner(QFrame):
         layout.setSpacing(2)
         self.setLayout(layout)
         self.clear()
+
+    def set_compact(self, compact: bool) -> None:
+        self.setFixedHeight(_COMPACT_HEIGHT_PX if compact else _HEIGHT_PX)
+        self._scale = _COMPACT_SCALE if compact else 1
+        self._set_look(self._look[0], filled=self._look[1])
 
     def clear(self) -> None:
         self.subject.set_text("")
@@ -47,9 +55,9 @@ class VerdictBanner(QFrame):
         self._set_look(inspection.verdict, filled=current)
 
     def _set_look(self, verdict: Verdict | None, *, filled: bool) -> None:
-        if (verdict, filled) == self._look:
+        if (verdict, filled, self._scale) == self._look:
             return  # a style sheet is slow to set
-        self._look = (verdict, filled)
+        self._look = (verdict, filled, self._scale)
         colour = theme.VERDICT_COLOURS[verdict] if verdict else theme.PANEL
         ink = theme.CANVAS if filled else colour if verdict else theme.MUTED
         self.setStyleSheet(
@@ -57,8 +65,9 @@ class VerdictBanner(QFrame):
             f" border-radius: 6px; }} VerdictBanner > QLabel {{ color: {ink}; }}"
         )
         self.word.setText(verdict.value if verdict else self.tr("No verdict"))
-        self.word.setStyleSheet(f"font-size: {_WORD_PX[verdict] if verdict else 28}px; font-weight: bold;")
+        word_px = round(_WORD_PX[verdict] * self._scale) if verdict else 28
+        self.word.setStyleSheet(f"font-size: {word_px}px; font-weight: bold;")
         for part in (self._symbol, self.subject, self.detail):
             part.setVisible(verdict is not None)
         if verdict:
-            self._symbol.setPixmap(theme.verdict_icon(verdict, ink).pixmap(_SYMBOL_PX, _SYMBOL_PX))
+            self._symbol.setPixmap(theme.verdict_icon(verdict, ink).pixmap(round(_SYMBOL_PX * self._scale)))

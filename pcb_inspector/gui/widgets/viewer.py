@@ -27,10 +27,17 @@ class Viewer(QWidget):
         self.fit = action(self, self.tr("Fit the board"), "F", self.view.fit, "fit")
         one_of = QActionGroup(self)
         choices = row(*(button(one_of.addAction(choice)) for choice in (self.board, self.golden, self.restored)))
-        zooms = row(*(button(zoom, icon_only=True) for zoom in (self.zoom_out, self.zoom_in, self.fit)))
+        self._zooms = [button(zoom, icon_only=True) for zoom in (self.zoom_out, self.zoom_in, self.fit)]
+        zooms = row(*self._zooms)
         for group in (choices, zooms):
             group.setSpacing(2)
         self.setLayout(column(row(choices, button(self.heatmap), STRETCH, zooms), self._pages, grow=self._pages))
+
+    def set_compact(self, compact: bool) -> None:
+        """The wheel, the keys and the menu still zoom."""
+        for zoom in self._zooms:
+            zoom.setVisible(not compact)
+        self.message.set_compact(compact)
 
     def set_pictures(self, pictures: Pictures | None) -> None:
         """None shows `message` instead."""
