@@ -20,15 +20,16 @@ CORRECTION_LEVELS = 64  # grey levels for one unit of the autoencoder's correcti
 _COMPANDED = np.arcsinh((np.arange(256, dtype=np.float32) - 128) / 10)
 _LEVELLED = np.sqrt(np.arange(256, dtype=np.float32)) / 4 - 2.2
 _EXCESS = np.sqrt(np.arange(256, dtype=np.float32) + 16) - 4
-_NEARBY = np.ones((5, 5), np.uint8)
+NEARBY_PX = 2
 
 
-def encode(board: Image, golden: Image) -> Floats:
+def encode(board: Image, golden: Image, nearby_px: int = NEARBY_PX) -> Floats:
     """(CHANNELS, height, width) float32: how the board differs from the golden image; that image; and how much
     brighter and darker the board is than anything nearby in it, which no shifted or blurred edge can explain."""
+    nearby = np.ones((2 * nearby_px + 1,) * 2, np.uint8)
     ours, theirs = cv2.split(board), cv2.split(golden)
-    brighter = reduce(cv2.max, (cv2.subtract(b, cv2.dilate(g, _NEARBY)) for b, g in zip(ours, theirs, strict=True)))
-    darker = reduce(cv2.max, (cv2.subtract(cv2.erode(g, _NEARBY), b) for b, g in zip(ours, theirs, strict=True)))
+    brighter = reduce(cv2.max, (cv2.subtract(b, cv2.dilate(g, nearby)) for b, g in zip(ours, theirs, strict=True)))
+    darker = reduce(cv2.max, (cv2.subtract(cv2.erode(g, nearby), b) for b, g in zip(ours, theirs, strict=True)))
     differences = [cv2.addWeighted(b, 1, g, -1, 128) for b, g in zip(ours, theirs, strict=True)]
     planes = [*differences, *theirs, brighter, darker]
     encoded = np.empty((CHANNELS, *board.shape[:2]), np.float32)

@@ -28,7 +28,7 @@ def restoration_loss(cells: Tensor, need: Tensor, weight: Tensor, correction: Te
 def screening_loss(cells: Tensor, need: Tensor, weight: Tensor) -> Tensor:
     """A place that the screen misses is never looked at, so the worst misses of each batch count again."""
     surprise = functional.binary_cross_entropy_with_logits(cells[:, 0], need, reduction="none") * weight
-    return 10 * surprise.mean() + 0.02 * (surprise * need).flatten().topk(len(cells)).values.mean()
+    return 10 * surprise.mean() + 0.04 * (surprise * need).flatten().topk(len(cells)).values.mean()
 
 
 def pixel_loss(restored: Tensor, clean: Tensor, _need: Tensor) -> Tensor:

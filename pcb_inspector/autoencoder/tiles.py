@@ -1,24 +1,30 @@
 """Runs a network over a picture of any size, in tiles that meet without a seam."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise, product
 
 import cv2
 import numpy as np
 
 from pcb_inspector.autoencoder.encoding import STRIDE_PX
-from pcb_inspector.inspection.values import Floats, Image
+from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.inspection.workers import CORES, on_all_cores
 
 Window = tuple[slice, slice]
 
 
 def fill_in_tiles(
-    result: Floats, work: Callable[[Window], Floats], tile_px: int, halo_px: tuple[int, int], step_px: int = 1
+    result: Floats,
+    work: Callable[[Window], Floats],
+    tile_px: int,
+    halo_px: tuple[int, int],
+    step_px: int = 1,
+    within: Sequence[Box] | None = None,
 ) -> None:
     """`result` is (rows, columns, ...), with a value every `step_px`; `work` gives that for a window of the picture.
 
-    `halo_px` is how far the network sees before and after a place, in multiples of STRIDE_PX.
+    `halo_px` is how far the network sees before and after a place, in multiples of STRIDE_PX. With `within`, only the
+    tiles that cover those boxes are filled.
     """
 
     def fill(tile: tuple[tuple[int, int], ...]) -> None:
@@ -28,8 +34,17 @@ def fill_in_tiles(
         y0, y1, x0, x1, top, left = (edge // step_px for edge in (y0, y1, x0, x1, top, left))
         result[y0:y1, x0:x1] = output[y0 - top : y1 - top, x0 - left : x1 - left]
 
+    height, width = result.shape[0] * step_px, result.shape[1] * step_px
+    if within is None:
+        tiles = list(product(*_cuts(height, width, tile_px)))
+    else:
+        tiles = [
+            tile
+            for x0, y0, x1, y1 in within
+            for tile in product(_spans(y0, y1, height, tile_px), _spans(x0, x1, width, tile_px))
+        ]
     # One tile on each core is quicker than every core on one tile, and the encoding is shared out too.
-    on_all_cores(fill, product(*_cuts(result.shape[0] * step_px, result.shape[1] * step_px, tile_px)))
+    on_all_cores(fill, tiles)
 
 
 def padded(image: Image) -> Image:
@@ -46,3 +61,8 @@ def _cuts(height: int, width: int, tile_px: int) -> list[list[tuple[int, int]]]:
         list(pairwise(sorted({*(side * i // count // STRIDE_PX * STRIDE_PX for i in range(count)), side})))
         for side, count in ((height, rows), (width, columns))
     ]
+
+
+def _spans(start: int, end: int, side: int, tile_px: int) -> list[tuple[int, int]]:
+    start, end = max(0, start) // STRIDE_PX * STRIDE_PX, min(side, -(-end // STRIDE_PX) * STRIDE_PX)
+    return list(pairwise([*range(start, end, tile_px), end]))

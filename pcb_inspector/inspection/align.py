@@ -110,11 +110,17 @@ class Aligner:
         cost = self._modes.cost[: len(bow), None] * level.factor**2
         trust = np.clip(seen.likeness, 0, 1) ** 2 * seen.in_view
         step = np.zeros_like(bow)
+        count, quick_modes = len(bow), modes.astype(np.float32)
+        stiffness = np.tile(cost[:, 0], 2) + _DAMPING
         for patience in (2.0, 0.8):
             denied = np.linalg.norm(seen.slip - modes @ step, axis=1) / (patience * level.factor)
             say = level.certainty * (trust / (1 + denied**2))[:, None, None]
-            xx, xy, yy = (modes.T * say[:, i, j] @ modes for i, j in ((0, 0), (0, 1), (1, 1)))
-            system = np.block([[xx, xy], [xy, yy]]) + np.diag(np.tile(cost[:, 0], 2) + _DAMPING)
+            system = np.empty((2, count, 2, count), np.float32)
+            for i, j in ((0, 0), (0, 1), (1, 1)):
+                system[i, :, j] = system[j, :, i] = quick_modes.T @ (
+                    quick_modes * say[:, i, j, None].astype(np.float32)
+                )
+            system.ravel()[:: 2 * count + 1] += stiffness
             pull = modes.T @ (say @ seen.slip[:, :, None])[:, :, 0] - cost * bow
-            step = np.linalg.solve(system, pull.T.ravel()).reshape(2, -1).T
+            step = np.linalg.solve(system.reshape(2 * count, -1), pull.T.ravel()).reshape(2, -1).T
         return step

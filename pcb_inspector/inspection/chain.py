@@ -11,9 +11,11 @@ from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import Mark, find_marks
 from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.geometry import box_round, corners
+from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.scoring import Scorer
+from pcb_inspector.inspection.screened import Screen, ScreenedScorer, surroundings
 from pcb_inspector.inspection.values import Box, Call, Frame, Image, Inspection, Kind, Pictures, Reference
 
 Namer = Callable[[Image, Image, Sequence[Mark]], list[Kind]]  # from the board, the golden image and the marks on it
@@ -22,10 +24,18 @@ Namer = Callable[[Image, Image, Sequence[Mark]], list[Kind]]  # from the board, 
 class Inspector:
     """Inspects boards of one product. A result depends on its own frame alone. Use it from one thread at a time."""
 
-    def __init__(self, reference: Reference, restore: Restorer, name: Namer, mm_per_px: float | None = None) -> None:
+    def __init__(
+        self,
+        reference: Reference,
+        restore: Restorer,
+        name: Namer,
+        mm_per_px: float | None = None,
+        screen: Screen | None = None,
+    ) -> None:
         self._reference, self._name, self._mm_per_px = reference, name, mm_per_px
         self._scorer = Scorer(reference, restore)
         self._preparer = Preparer(reference.golden, self._scorer.board_mask, self._scorer.unsteady)
+        self._screened = screen and ScreenedScorer(reference, self._scorer, screen)
 
     def inspect(self, frame: Frame, threshold: float) -> Inspection:
         """A frame that cannot be judged gives an ERROR, with its reason."""
@@ -33,13 +43,22 @@ class Inspector:
         return inspection.at_min_size(self._reference.min_size_px)
 
     def _examine(self, pixels: Image, masked: Sequence[Box]) -> tuple[Pictures, tuple[Call, ...]]:
-        board, pose = self._preparer.prepare(pixels)
-        golden = self._reference.golden
-        restored, defect_map = self._scorer.score(board, [pose.box_in_golden(box) for box in masked])
-        marks = find_marks(defect_map, board, restored)
+        placed, pose = self._preparer.place(pixels)
+        golden, masked = self._reference.golden, [pose.box_in_golden(box) for box in masked]
+        pictures: Pictures
+        if self._screened and (in_parts := self._screened.score(placed, masked)):
+            board, restored, defect_map = in_parts
+            pictures = LatePictures(placed, restored, defect_map, pose.homography)
+            marks = find_marks(defect_map, board, restored)
+            placed.only(surroundings(marks), board)
+        else:
+            board = placed.whole()
+            restored, defect_map = self._scorer.score(board, masked)
+            pictures = Pictures(board, golden, restored, defect_map, pose.homography)
+            marks = find_marks(defect_map, board, restored)
         boxes = _in_frame([mark.box for mark in marks], pose, pixels)
         calls = map(measured_call, marks, self._name(board, golden, marks), boxes, repeat(self._mm_per_px))
-        return Pictures(board, golden, restored, defect_map, pose.homography), tuple(calls)
+        return pictures, tuple(calls)
 
 
 def judge(frame: Frame, threshold: float, examine: Callable[[Image], tuple[Pictures, tuple[Call, ...]]]) -> Inspection:

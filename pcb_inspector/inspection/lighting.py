@@ -3,17 +3,43 @@
 Both have few terms and are fitted robustly, so that a stain or a large blot stays the difference that it is.
 """
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.geometry import edge_strength, shrink_factor, shrunk
-from pcb_inspector.inspection.values import Floats, Image, Mask
+from pcb_inspector.inspection.values import Box, Floats, Image, Mask
 
 _DEGREE = 4
 _GAIN_UNIT = 128  # the gain is applied as bytes, which is three times quicker than floats
 _SAMPLES = 3000
 _CLIPPED = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    """What turns one frame's light into the golden image's."""
+
+    curves: Image  # (256, 1, 3)
+    gain: Mask  # on a grid that covers the golden image
+    grid_px: Floats  # the width and height of one of its squares
+    clips: bool  # a brighter frame clips highlights that the golden image holds
+    grey: bool  # the golden image is, so colour in the frame must not count
+
+    def apply(self, board: Image, golden: Image, box: Box, factor: int = 1) -> None:
+        """Changes a box of the aligned board in place. It and the golden image's box are shrunk by `factor`."""
+        if self.grey:
+            board[:] = _greyed(board)
+        at_least = golden & cv2.threshold(board, _CLIPPED, 255, cv2.THRESH_BINARY)[1] if self.clips else None
+        cv2.LUT(board, self.curves, board)
+        to_grid = np.column_stack([np.diag(factor / self.grid_px), (np.add(box[:2], factor / 2)) / self.grid_px - 0.5])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        gain = cv2.warpAffine(self.gain, to_grid, board.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
+        cv2.multiply(board, cv2.cvtColor(gain, cv2.COLOR_GRAY2BGR), board, 1 / _GAIN_UNIT)
+        if at_least is not None:  # where it clipped, the board is at least as bright as the golden image
+            cv2.max(board, at_least, board)
 
 
 class LightMatcher:
@@ -24,29 +50,26 @@ class LightMatcher:
         on_board = np.flatnonzero(small_mask == small_mask.max())
         self._places = np.random.default_rng(0).permutation(on_board)[:_SAMPLES]
         rows, columns = np.divmod(self._places, self._grid[1])
-        self._pixels = _flattest_pixels(golden, rows, columns, factor)
-        self._picture, self._golden = golden, self._sampled(golden)
+        pixels = np.divmod(_flattest_pixels(golden, rows, columns, factor), golden.shape[1])
+        self.points: Floats = np.dstack(pixels[::-1]).astype(np.float32)  # (places, pixels, 2): where it samples
+        self._golden = golden[pixels].mean(1)
+        self._grid_px = np.divide(golden.shape[1::-1], self._grid[::-1])
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
         self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
-        self.is_grey = checks.is_grey(self._golden)
+        self._grey = checks.is_grey(self._golden)
 
-    def match(self, board: Image) -> None:
-        """Changes the aligned board in place. Raises FrameError when its light is beyond matching."""
-        samples = self._sampled(board)
+    def match(self, colours: Image) -> Light:
+        """From the board's colours at `points`. Raises FrameError when its light is beyond matching."""
+        samples = cv2.reduce(_greyed(colours) if self._grey else colours, 1, cv2.REDUCE_AVG, dtype=cv2.CV_64F)[:, 0]
         checks.check_light(samples, self._golden)
         curves, gain = self._fitted(samples)
-        # A brighter frame clips highlights that the golden image holds. There the board is at least that bright.
-        clips = (samples > _CLIPPED).any() and curves[-1].min() * gain.min() < 240
-        at_least = self._picture & cv2.threshold(board, _CLIPPED, 255, cv2.THRESH_BINARY)[1] if clips else None
-        cv2.LUT(board, np.rint(curves).clip(0, 255).astype(np.uint8)[:, None], board)
-        gain_bytes = np.rint(gain.reshape(self._grid) * _GAIN_UNIT).clip(40, 255).astype(np.uint8)
-        full_gain = cv2.resize(cv2.cvtColor(gain_bytes, cv2.COLOR_GRAY2BGR), board.shape[1::-1])
-        cv2.multiply(board, full_gain, board, 1 / _GAIN_UNIT)
-        if at_least is not None:
-            cv2.max(board, at_least, board)
-
-    def _sampled(self, image: Image) -> Floats:
-        return np.einsum("npc->nc", image.reshape(-1, 3).take(self._pixels, 0), dtype=float) / self._pixels.shape[1]
+        return Light(
+            curves=np.rint(curves).clip(0, 255).astype(np.uint8)[:, None],
+            gain=np.rint(gain.reshape(self._grid) * _GAIN_UNIT).clip(40, 255).astype(np.uint8),
+            grid_px=self._grid_px,
+            clips=bool((samples > _CLIPPED).any() and curves[-1].min() * gain.min() < 240),
+            grey=self._grey,
+        )
 
     def _fitted(self, board: Floats) -> tuple[Floats, Floats]:
         """The (256, 3) tone curves, and the gain at every place of the grid."""
@@ -68,6 +91,10 @@ class LightMatcher:
                 curves[:, channel] = levels + _tone_terms(levels) @ bend
                 toned[:, channel] = plain + _tone_terms(plain) @ bend
         return curves, (1 + self._terms @ unevenness).clip(gain.min(), gain.max())  # no wild guesses off the board
+
+
+def _greyed(image: Image) -> Image:
+    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
 
 
 def _flattest_pixels(golden: Image, rows: Floats, columns: Floats, side: int) -> Floats:

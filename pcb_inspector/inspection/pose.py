@@ -10,12 +10,10 @@ import numpy as np
 
 from pcb_inspector.inspection.bow import BowModes
 from pcb_inspector.inspection.geometry import box_round, corners, moved
-from pcb_inspector.inspection.values import Box, Floats, Image, Mask
-from pcb_inspector.inspection.workers import on_all_cores
+from pcb_inspector.inspection.values import Box, Floats, Mask
+from pcb_inspector.inspection.warp import NODE_PX, Warp
 
 _FEWEST_MATCHES = 6
-_NODE_PX = 16  # the pose is worked out exactly this far apart, and interpolated between
-_STRIP_PX = 128
 
 
 @dataclass(frozen=True)
@@ -45,28 +43,11 @@ class Pose:
         points = np.indices((5, 5)).reshape(2, -1).T * self.size / 4
         return cv2.findHomography(points, self.to_frame(points))[0]
 
-    def straightened(self, frame: Image) -> tuple[Image, Mask | None]:
-        """The frame resampled, once, into the golden image's coordinates; and what lay outside it, if anything did."""
-        width, height = self.size
-        # The nodes lie where resizing puts its samples, with one to spare all round.
-        xs, ys = ((np.arange(-1, side // _NODE_PX + 2) + 0.5) * _NODE_PX - 0.5 for side in self.size)
+    @cached_property
+    def warp(self) -> Warp:
+        xs, ys = ((np.arange(-1, side // NODE_PX + 2) + 0.5) * NODE_PX - 0.5 for side in self.size)
         nodes = np.dstack(np.meshgrid(xs, ys)) + self.modes.on_grid(xs, ys, self.bow)
-        landings = cv2.transform(nodes, np.column_stack([self.turn, self.shift])).astype(np.float32)
-        frame_end = (frame.shape[1] - 0.5, frame.shape[0] - 0.5)
-        all_seen = cv2.inRange(landings, (-0.5, -0.5), frame_end).all()
-        board = np.empty((height, width, 3), np.uint8)
-        seen = None if all_seen else np.empty((height, width), np.uint8)
-
-        def resample(top: int) -> None:
-            rows = min(_STRIP_PX, height - top)
-            near = landings[top // _NODE_PX : (top + _STRIP_PX) // _NODE_PX + 2]
-            where = cv2.resize(near, None, fx=_NODE_PX, fy=_NODE_PX)[_NODE_PX:, _NODE_PX:][:rows, :width]
-            cv2.remap(frame, where, None, cv2.INTER_LINEAR, board[top : top + rows], cv2.BORDER_REPLICATE)
-            if seen is not None:
-                cv2.inRange(where, (-0.5, -0.5), frame_end, seen[top : top + rows])
-
-        on_all_cores(resample, range(0, height, _STRIP_PX))
-        return board, None if seen is None else cv2.bitwise_not(seen)
+        return Warp(cv2.transform(nodes, np.column_stack([self.turn, self.shift])).astype(np.float32))
 
 
 class PoseFinder:

@@ -7,6 +7,7 @@ from threadpoolctl import ThreadpoolController
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.align import Aligner
 from pcb_inspector.inspection.lighting import LightMatcher
+from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
@@ -23,27 +24,20 @@ class Preparer:
 
     def __init__(self, golden: Image, mask: Mask, ignored: Mask | None = None) -> None:
         self._golden = golden
-        self._fixture = cv2.bitwise_not(mask)
+        self._backdrop = Backdrop(golden, None if mask.all() else cv2.bitwise_not(mask))
         steady = _steady_part(mask, ignored)
         self._aligner = Aligner(golden, steady)
         self._light = LightMatcher(golden, steady)
         self._outline = _outline_to_see(golden, mask)
 
-    def prepare(self, frame: Image, *, keep_fixture: bool = False) -> tuple[Image, Pose]:
-        """The aligned board in the golden image's light, on the golden image's fixture. Raises FrameError."""
+    def place(self, frame: Image, *, keep_fixture: bool = False) -> tuple[Placed, Pose]:
+        """Finds the board's pose and light. Raises FrameError."""
         checks.check_size(frame, self._golden)
-        if self._light.is_grey:
-            frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         with _LIBRARIES.limit(limits=1, user_api="blas"):  # on such small matrices, threads only get in the way
             pose = self._aligner.align(frame)
             checks.check_in_view(pose.to_frame(self._outline), frame)
-            board, unseen = pose.straightened(frame)
-            self._light.match(board)
-        if not keep_fixture:
-            cv2.copyTo(self._golden, self._fixture, board)
-        if unseen is not None:
-            cv2.copyTo(self._golden, unseen, board)
-        return board, pose
+            light = self._light.match(pose.warp.sampled(frame, self._light.points))
+        return Placed(frame, pose.warp, light, Backdrop(self._golden, None) if keep_fixture else self._backdrop), pose
 
 
 def _steady_part(mask: Mask, ignored: Mask | None) -> Mask:

@@ -30,14 +30,18 @@ class Scorer:
         if reference.outline is not None:  # it may have been drawn after the exemplars were taken
             self._reference = _with_blank_exemplars(reference, cv2.bitwise_not(self.board_mask))
 
-    def score(self, board: Image, masked: Sequence[Box] = ()) -> tuple[Image, Floats]:
-        """The restored board and its defect map. `masked` is in the golden image's pixels."""
+    def score(self, board: Image, masked: Sequence[Box] = (), restore: Restorer | None = None) -> tuple[Image, Floats]:
+        """The restored board and its defect map. `masked` is in the golden image's pixels.
+
+        `restore` stands in for the recipe's restorer on the board as a whole.
+        """
+        restore = restore or self._restore
         blind = self._blind_mask(masked)
         if blind is None:
-            return self._score(board, self._reference)
+            return self._score(board, self._reference, restore)
         # The network sees the golden image there. A difference would otherwise spill over the area's border.
         seen = cv2.copyTo(self._reference.golden, blind, board.copy())
-        restored, scores = self._score(seen, _with_blank_exemplars(self._reference, blind))
+        restored, scores = self._score(seen, _with_blank_exemplars(self._reference, blind), restore)
         scores[shrunk(blind, CELL_PX) == 255] = 0
         return cv2.copyTo(board, blind, restored), scores
 
@@ -49,8 +53,8 @@ class Scorer:
                 codes += [place, near]
         return ignored_mask(self._reference.areas, self.board_mask.shape, codes) if codes else self._ignored
 
-    def _score(self, board: Image, reference: Reference) -> tuple[Image, Floats]:
-        restored, scores = score_board(board, reference, self._restore)
+    def _score(self, board: Image, reference: Reference, restore: Restorer) -> tuple[Image, Floats]:
+        restored, scores = score_board(board, reference, restore)
         if not np.isfinite(scores).all():
             raise FrameError("the defect map is not a number in places: the recipe or its model is damaged")
         weights, learned = self._weights, reference.learned

@@ -50,6 +50,7 @@ class Frame:
     serial: str | None = None
     masked: tuple[Box, ...] = ()  # areas that rightly differ from board to board, such as a serial number's code
     key: str | None = None  # names a watched file's content, so that the log knows what is done
+    jpeg: bytes | None = field(default=None, repr=False)  # the file, if it is a JPEG that holds these pixels upright
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,10 @@ class Pictures:
     restored: Image = field(repr=False)
     defect_map: Floats = field(repr=False)  # (height / CELL_PX, width / CELL_PX) float32 scores
     to_frame: Floats = field(repr=False)  # (3, 3) homography from these pictures to the frame, bow left out
+
+    def assembled(self) -> "Pictures":
+        """`board` and `restored` may be made only when first read. This does it now, on a thread that can wait."""
+        return Pictures(self.board, self.golden, self.restored, self.defect_map, self.to_frame)
 
 
 @dataclass(frozen=True, eq=False)

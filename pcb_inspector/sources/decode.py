@@ -11,22 +11,28 @@ from PIL.ImageFile import ImageFile
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.values import Image
-from pcb_inspector.sources.header import BROKEN, check_size, opencv_misreads, read_header
+from pcb_inspector.sources.header import BROKEN, check_size, is_upright_jpeg, opencv_misreads, read_header
 
 _SENSOR_BITS = (10, 12, 14, 16)
 
 
 def read_image(path: Path) -> Image:
     """Raises FrameError with the cause. The content decides the format, not the name."""
+    return read_with_jpeg(path)[0]
+
+
+def read_with_jpeg(path: Path) -> tuple[Image, bytes | None]:
+    """Also the file's content, if it is a JPEG that needs no turning: the smallest exact copy of its pixels."""
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
             raise FrameError("it is not an ordinary file")
         with path.open("rb") as file:
             header = read_header(file)
             if opencv_misreads(header):
-                return _decode_with_pillow(header)
+                return _decode_with_pillow(header), None
             file.seek(0)
-            return to_bgr8(_decode(file.read()))
+            content = file.read()
+            return to_bgr8(_decode(content)), content if is_upright_jpeg(header) else None
     except OSError as error:
         raise FrameError(f"the file cannot be read: {error.strerror}") from error
     except MemoryError as error:

@@ -9,7 +9,7 @@ from natsort import natsorted, ns
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.values import Frame
 from pcb_inspector.paths import OVERLAY_ENDING, as_text
-from pcb_inspector.sources.decode import read_image
+from pcb_inspector.sources.decode import read_with_jpeg
 from pcb_inspector.sources.source import SourceError
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff"})
@@ -40,7 +40,8 @@ class FolderSource:
 def read_frame(path: Path) -> Frame:
     """A file that cannot be read gives a frame with a fault."""
     try:
-        return Frame(as_text(path), read_image(path))
+        pixels, jpeg = read_with_jpeg(path)
+        return Frame(as_text(path), pixels, jpeg=jpeg)
     except FrameError as error:
         return Frame(as_text(path), None, fault=str(error))
 

@@ -53,6 +53,16 @@ def opencv_misreads(header: ImageFile) -> bool:
     return header.mode == "RGBA" or (Tag.TileWidth in header.tag_v2 and header.tag_v2.get(Tag.Orientation, 1) != 1)
 
 
+def is_upright_jpeg(header: ImageFile) -> bool:
+    """Told by the absence of EXIF data or by a plain orientation; damaged EXIF data counts as a turn."""
+    if not isinstance(header, JpegImageFile):
+        return False
+    try:
+        return "exif" not in header.info or header.getexif().get(Tag.Orientation) == 1
+    except Exception:  # Pillow raises many types on it
+        return False
+
+
 def _recognises(reader: type[ImageFile], start: bytes) -> bool:
     _, accepts = PIL.Image.OPEN[str(reader.format)]
     return bool(accepts and accepts(start))

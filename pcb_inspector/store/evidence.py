@@ -5,7 +5,6 @@ import io
 import json
 import sqlite3
 import zipfile
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +12,11 @@ import cv2
 import numpy as np
 
 from pcb_inspector.inspection.defect_map import cells_of
+from pcb_inspector.inspection.late_pictures import LatePictures
+from pcb_inspector.inspection.lighting import Light
+from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.values import Frame, Image, Pictures
+from pcb_inspector.inspection.warp import Warp
 from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import sync_folder, synced_file
@@ -48,17 +51,21 @@ class Packer:
 
     def pack(self, frame: Frame, pictures: Pictures | None) -> Packed:
         assert frame.pixels is not None
-        suffix, content = _exact_copy(Path(frame.source), frame.pixels)
+        suffix, content = (".jpg", frame.jpeg) if frame.jpeg else (".png", _lossless(frame.pixels))
         masked = [list(map(int, box)) for box in frame.masked]
         files = {f"frame{suffix}": content, "masked.json": json.dumps(masked).encode()}
         if pictures is None:
             return Packed(files, None)
         steps = np.clip(pictures.defect_map * _MAP_STEPS, 0, 0xFFFF).astype(np.uint16)
+        if isinstance(pictures, LatePictures):  # to align all of it just for the record would double the cycle
+            files["placing.npz"] = _placing_of(pictures.placed)
+            cells = pictures.restored_cells[steps[pictures.defect_map > 0] >= _RESTORED_FROM]
+        else:
+            files["board.jpg"] = _encoded(".jpg", pictures.board, _JPEG)
+            cells = cells_of(pictures.restored)[steps >= _RESTORED_FROM]
         restored = io.BytesIO()
-        np.save(restored, cells_of(pictures.restored)[steps >= _RESTORED_FROM], allow_pickle=False)
-        files["board.jpg"] = _encoded(".jpg", pictures.board, _JPEG)
-        files["map.png"] = _encoded(".png", steps)
-        files["restored.npy"] = restored.getvalue()
+        np.save(restored, cells, allow_pickle=False)
+        files["map.png"], files["restored.npy"] = _encoded(".png", steps), restored.getvalue()
         if self._golden is None or self._golden.pixels is not pictures.golden:
             jpeg = _encoded(".jpg", pictures.golden, _JPEG)
             self._golden = _Golden(pictures.golden, jpeg, hashlib.sha256(jpeg).hexdigest()[:32])
@@ -122,10 +129,16 @@ def read_frame_file(log: Database, record: Record) -> tuple[str, bytes] | None:
 
 def read_pictures(log: Database, record: Record) -> Pictures | None:
     """Good for showing, not for judging again. None for a board that was not inspected, or when they are not kept."""
-    files, golden = _unpack(log, record, "board", "map", "restored"), read_golden(log, record)
+    files, golden = _unpack(log, record, "board", "placing", "map", "restored"), read_golden(log, record)
     if not files or golden is None:
         return None
-    board, steps = _decoded(files["board.jpg"]), _decoded(files["map.png"], cv2.IMREAD_UNCHANGED)
+    if "board.jpg" in files:
+        board = _decoded(files["board.jpg"])
+    elif frame := read_frame_file(log, record):
+        board = _placed(_decoded(frame[1]), files["placing.npz"], golden).whole()
+    else:
+        return None
+    steps = _decoded(files["map.png"], cv2.IMREAD_UNCHANGED)
     restored = board.copy()
     cells_of(restored)[steps >= _RESTORED_FROM] = np.load(io.BytesIO(files["restored.npy"]), allow_pickle=False)
     to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record.id])[0][0])
@@ -151,15 +164,20 @@ def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
         raise RecordError(f"the evidence of record {record.id} in {path} cannot be read: {error}") from error
 
 
-def _exact_copy(source: Path, pixels: Image) -> tuple[str, bytes]:
-    """A JPEG source, which is small and quick to check, if it still holds these very pixels; else a PNG."""
-    with suppress(OSError, ValueError, RecordError, cv2.error):
-        if source.suffix.lower() in (".jpg", ".jpeg") and source.is_file():
-            content = source.read_bytes()
-            if _same(_decoded(content), pixels):
-                return ".jpg", content
+def _placing_of(placed: Placed) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, landings=placed.warp.landings, **vars(placed.light))
+    return file.getvalue()
+
+
+def _placed(frame: Image, placing: bytes, golden: Image) -> Placed:
+    arrays = dict(np.load(io.BytesIO(placing), allow_pickle=False))
+    return Placed(frame, Warp(arrays.pop("landings")), Light(**arrays), Backdrop(golden, None))
+
+
+def _lossless(pixels: Image) -> bytes:
     blue, green, red = cv2.split(pixels)
-    return ".png", encode_png(green if _same(blue, green) and _same(green, red) else pixels)
+    return encode_png(green if _same(blue, green) and _same(green, red) else pixels)
 
 
 def _same(first: Image, second: Image) -> bool:

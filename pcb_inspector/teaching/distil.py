@@ -1,4 +1,4 @@
-"""Batches that teach the screen, at half size, where the base model would find something at full size."""
+"""Batches that teach the screen's twin, at half size, where the base model would find something at full size."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.autoencoder.encoding import encode
+from pcb_inspector.autoencoder.encoding import NEARBY_PX, encode
 from pcb_inspector.autoencoder.fitting import Batch
 from pcb_inspector.autoencoder.runtime import Autoencoder, shipped_model
 from pcb_inspector.inspection.geometry import shrunk
@@ -33,7 +33,7 @@ def screening_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool:
         inputs, targets = [], []
         for _ in range(size):
             board, golden, cells = map(random_turn(rng), pick(rng, pooled_examples))
-            inputs.append(encode(board, golden))
+            inputs.append(encode(board, golden, NEARBY_PX // 2))
             targets.append(cells)
         stacked = np.stack(targets)
         yield np.stack(inputs), stacked[..., 0], stacked[..., 1]
@@ -63,7 +63,7 @@ def _targets(pair: Pair, confidence: Floats) -> Floats:
     need = (confidence >= _PLAIN_CONFIDENCE) | painted
     _, marks, stats, _ = cv2.connectedComponentsWithStats(need.view(np.uint8))
     weight = np.clip(8 / stats[:, cv2.CC_STAT_AREA].clip(1) ** 0.75, 0.3, 8)[marks]  # one cell of a mark would do
-    weight[need & (confidence < _PLAIN_CONFIDENCE)] *= 0.3
+    weight[need & (confidence < _PLAIN_CONFIDENCE)] *= 0.1
     weight[~need] = 1
     near = cv2.dilate(need.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     weight[~need & (near | (confidence >= _FAINT_CONFIDENCE))] = 0.03

@@ -18,9 +18,9 @@ from pcb_inspector.teaching.batches import naming_batches, restoration_batches
 from pcb_inspector.teaching.distil import screening_batches
 
 SEED = 2021
-STEPS = {"base": 28000, "namer": 8000, "screen": 10000}
+STEPS = {"base": 28000, "namer": 8000, "screen": 12000}
 POOL = {"base": 2000, "namer": 20000, "screen": 3000}
-LEARNING_RATE = {"base": 4e-3, "namer": 4e-3, "screen": 8e-4}
+LEARNING_RATE = {"base": 4e-3, "namer": 4e-3, "screen": 1.2e-3}
 _REPORT_STEPS = 500
 
 

@@ -134,10 +134,10 @@ class _Anchor:
         if found.pixels is self.found.pixels:
             return self._board
         try:
-            pixels, pose = self._preparer.prepare(found.pixels, keep_fixture=True)
+            placed, pose = self._preparer.place(found.pixels, keep_fixture=True)
         except FrameError as error:
             return LeftOut(found.source, str(error))
-        codes = tuple(map(pose.box_in_golden, found.codes))
+        pixels, codes = placed.whole(), tuple(map(pose.box_in_golden, found.codes))
         if self.markup.outline or found.outline.all() or self.found.outline.all():  # it has no outline of its own
             return Board(found.source, pixels, self._board.outline, codes)
         outline = cv2.warpPerspective(found.outline, pose.homography, pixels.shape[1::-1], flags=cv2.WARP_INVERSE_MAP)

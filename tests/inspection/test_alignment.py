@@ -24,7 +24,7 @@ def posed(golden, angle_deg, bow_px, scale=1.0):
 @given(angle_deg=st.floats(-180, 180), bow_px=st.floats(0, 3), scale=st.floats(0.95, 1.05))
 def test_any_rotation_and_a_bow_are_found_to_a_fraction_of_a_pixel(green, angle_deg, bow_px, scale):
     frame, to_golden = posed(green.reference.golden, angle_deg, bow_px, scale)
-    _, pose = Preparer(green.reference.golden, green.reference.mask).prepare(frame)
+    _, pose = Preparer(green.reference.golden, green.reference.mask).place(frame)
     points = np.argwhere(green.reference.mask)[::997, ::-1].astype(float)
     errors = np.linalg.norm(to_golden(pose.to_frame(points)) - points, axis=1)
     assert np.median(errors) < 0.15

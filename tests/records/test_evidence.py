@@ -52,7 +52,7 @@ def test_a_camera_frame_is_shown_again_and_replays_with_the_same_score(log, gree
     assert len(log.read("SELECT * FROM goldens")) == 1
 
 
-def test_a_file_is_copied_only_while_it_holds_what_was_inspected(log, made_up, tmp_path):
+def test_the_file_is_kept_as_it_was_when_it_was_inspected(log, made_up, tmp_path):
     path, noise = tmp_path / "board.JPG", np.random.default_rng(0).integers(0, 256, (2, 40, 60), dtype=np.uint8)
     cv2.imwrite(str(path), noise[0])
     frame, content = read_file(path), path.read_bytes()

@@ -27,4 +27,5 @@ def _made_again(record: Record, device: Device) -> Pictures | None:
         return None
     recipe = load_recipe(Path(record.recipe_folder), record.revision)
     again = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=device).inspect(frame, record.threshold)
-    return again.pictures if math.isclose(again.score or 0, record.score, rel_tol=1e-6) else None
+    same = math.isclose(again.score or 0, record.score, rel_tol=1e-6)
+    return again.pictures.assembled() if again.pictures and same else None

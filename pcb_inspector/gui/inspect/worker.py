@@ -303,7 +303,7 @@ class Worker(QThread):
         first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
         board = Board(self._boards, replace(inspection, pictures=None), *judge, time.monotonic(), first_pass, trigger)
         if inspection.pictures:
-            self.shelf.put(board, inspection.pictures)
+            self.shelf.put(board, inspection.pictures.assembled())
         self.recorded.emit(board)
 
     def _stop(self, fault: str | None = None) -> None:

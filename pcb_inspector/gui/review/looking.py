@@ -56,7 +56,7 @@ class Looker:
             # Not through a station, which records whatever it sees.
             frame = next(identified([frame], CodeSettings(enabled=bool(self.recipe.reference.code_places))))
             if pictures := self._inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
-                return Look(pictures)
+                return Look(pictures.assembled())
         return Look(frame=frame.pixels, fault=frame.fault or "")
 
     @cached_property

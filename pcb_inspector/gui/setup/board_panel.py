@@ -1,5 +1,7 @@
 """One board as a recipe would judge it: its pictures, its calls, and those that the minimum size hides."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
@@ -58,7 +60,7 @@ class BoardPanel(QWidget):
         self.origin, self._recipe = origin, recipe
         self.title.set_text(name)
         self.viewer.message.say(theme.icon("board", theme.MUTED), self.tr("Opening the board…"))
-        self.job.start(lambda _: self._judge.inspect(origin, recipe), self._arrive)
+        self.job.start(lambda _: _assembled(self._judge.inspect(origin, recipe)), self._arrive)
 
     def follow(self, recipe: Recipe) -> None:
         """A new threshold or minimum size shows at once."""
@@ -106,3 +108,7 @@ class BoardPanel(QWidget):
         call = self._listed[row]
         number = str(row + 1) if row < len(self.inspection.calls) else self.tr("Hidden")
         return (number, kind_words(call.kind), score_words(call.score), size_words(call))[column]
+
+
+def _assembled(inspection: Inspection) -> Inspection:
+    return replace(inspection, pictures=inspection.pictures and inspection.pictures.assembled())

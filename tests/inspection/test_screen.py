@@ -1,0 +1,107 @@
+"""A large board is screened. It must be judged as if it were not."""
+
+import copy
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from pcb_inspector.autoencoder.runtime import open_inspector
+from pcb_inspector.inspection.geometry import moved
+from pcb_inspector.inspection.late_pictures import LatePictures
+from pcb_inspector.inspection.values import Area, Frame, Verdict
+from pcb_inspector.store.evidence import read_pictures
+from pcb_inspector.store.log import Log, Mode
+from pcb_inspector.store.search import read_record
+from pcb_inspector.synthetic.samples import sample_boards
+
+
+@pytest.fixture(scope="module")
+def large(bench_for):
+    return bench_for(sample_boards(11, good=3, bad=2, size=(1500, 1010), defects=4), 2)
+
+
+def both_ways(reference, pixels):
+    """The screened inspection, once it has been found equal to the whole one."""
+    screened, whole = (open_inspector(reference, screened=on).inspect(Frame("x", pixels), 1) for on in (True, False))
+    assert screened.verdict is whole.verdict
+    assert [(call.box, call.kind) for call in screened.calls] == [(call.box, call.kind) for call in whole.calls]
+    assert [call.score for call in screened.calls] == pytest.approx([call.score for call in whole.calls], rel=0.01)
+    return screened, whole
+
+
+def test_boards_are_judged_and_shown_as_without_the_screen(large):
+    for pixels in (large.good[0], *(sample.pixels for sample in large.bad)):
+        screened, whole = both_ways(large.reference, pixels)
+        assert isinstance(screened.pictures, LatePictures)
+        assert (screened.verdict is Verdict.OK) == (pixels is large.good[0])
+        pictures = copy.deepcopy(screened.pictures)
+        assert np.array_equal(pictures.board, whole.pictures.board)
+        called = whole.pictures.defect_map.repeat(4, 0).repeat(4, 1) >= 1
+        assert np.abs(pictures.restored[called].astype(int) - whole.pictures.restored[called]).max(initial=0) <= 2
+
+
+def test_tiny_and_faint_specks_are_found_as_without_the_screen(large):
+    rng, found = np.random.default_rng(0), 0
+    for _ in range(4):
+        board = large.good[0].copy()
+        for x, y in rng.integers((150, 150), (1400, 900), (8, 2)):
+            side = rng.integers(3, 6)
+            speck = board[y : y + side, x : x + side]
+            speck[:] = cv2.add(speck, (int(rng.choice([-1, 1]) * rng.integers(14, 40)),) * 3)
+        screened, _ = both_ways(large.reference, board)
+        assert isinstance(screened.pictures, LatePictures)
+        found += len(screened.calls)
+    assert found >= 8
+
+
+def test_a_long_scratch_a_large_blot_and_a_defect_in_the_corner_keep_their_whole_extent(large):
+    height, width = large.reference.mask.shape
+    inside = np.argwhere(cv2.erode(large.reference.mask, np.ones((15, 15), np.uint8)))
+    corner = moved(inside[inside.sum(1).argmax()][::-1], large.inspect(large.good[0]).pictures.to_frame)[0]
+    paint = [
+        lambda board: cv2.line(board, (300, 300), (900, 380), (90, 150, 90), 2),
+        lambda board: cv2.circle(board, (700, 500), 170, (20, 20, 20), -1),
+        lambda board: cv2.circle(board, corner.astype(int), 5, (255, 255, 255), -1),
+        lambda board: cv2.rectangle(board, (0, 0), (width // 2, height // 2), (20, 60, 20), -1),
+    ]
+    for spoil in paint:
+        assert both_ways(large.reference, spoil(large.good[0].copy()))[0].verdict is not Verdict.OK
+
+
+def test_a_board_with_defects_all_over_is_scored_whole(large):
+    board = large.good[0].copy()
+    for x, y in np.random.default_rng(0).integers((100, 100), (1450, 950), (150, 2)):
+        cv2.circle(board, (x, y), 4, (230, 230, 230), -1)
+    screened, _ = both_ways(large.reference, board)
+    assert not isinstance(screened.pictures, LatePictures)
+    assert len(screened.calls) > 100
+
+
+def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
+    def square(x, y):
+        return (x, y), (x + 200, y), (x + 200, y + 200), (x, y + 200)
+
+    reference = replace(large.reference, areas=(Area(square(200, 200), 4), Area(square(900, 500), 0)))
+    to_frame = large.inspect(large.good[0]).pictures.to_frame
+    board = cv2.circle(large.good[0].copy(), moved(np.array([1000, 600]), to_frame)[0].astype(int), 20, (0, 0, 255), -1)
+    screened, whole = both_ways(reference, board)
+    assert isinstance(screened.pictures, LatePictures)
+    assert not screened.pictures.defect_map[126:174, 226:274].any()
+    assert whole.pictures.defect_map[50:100, 50:100].any()
+    assert np.allclose(*(each.pictures.defect_map[50:100, 50:100] for each in (screened, whole)), rtol=0.02)
+
+
+def test_evidence_shows_a_screened_board_without_having_aligned_it(large):
+    pixels = large.bad[0].pixels
+    seen = large.inspect(pixels)
+    with Log() as log:
+        record = read_record(log, log.record(seen, Mode.PRODUCTION, frame=Frame("camera", pixels)))
+        assert "board" not in vars(seen.pictures)
+        shown = read_pictures(log, record)
+    on_board = large.reference.mask > 0
+    assert cv2.PSNR(shown.board[on_board], seen.pictures.board[on_board]) > 50
+    called = seen.pictures.defect_map.repeat(4, 0).repeat(4, 1) >= 1
+    assert called.any()
+    assert np.array_equal(shown.restored[called], seen.pictures.restored[called])
