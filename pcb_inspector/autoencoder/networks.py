@@ -116,7 +116,7 @@ class PaperAutoencoder(nn.Module):
             encoded.append(layer(features))
             features = self.pool(encoded[-1])
         features = self.conv6(self.upsample(self.conv5(features)))
-        for layer, skip in zip((self.conv7, self.conv8, self.conv9), encoded[2::-1], strict=True):
+        for conv, skip in zip((self.conv7, self.conv8, self.conv9), encoded[2::-1], strict=True):
             features = self.upsample(features)
-            features = layer(features + skip if self.skips else features)
+            features = conv(features + skip if self.skips else features)
         return torch.sigmoid(features.float())

@@ -76,7 +76,7 @@ class Screen:
         doubtful = self._autoencoder.cells_of_squares(boards, goldens)[:, 0] > _DOUBTFUL_LOG_ODDS
         return [
             shifted_box(box, *squares[index][:2])
-            for index in np.flatnonzero(doubtful.any((1, 2)))
+            for index in np.flatnonzero(doubtful.any((1, 2))).tolist()
             for box in _boxes_round(doubtful[index].view(np.uint8), CELL_PX)
         ]
 

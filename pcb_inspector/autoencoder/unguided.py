@@ -52,7 +52,8 @@ class UnguidedAutoencoder:
             raise FrameError("the network's output is not a number in places: the model is damaged")
         colours = [cv2.multiply(plane, 255, dtype=cv2.CV_8U) for plane in planes[:3]]
         gates = [cv2.addWeighted(plane, _ODDS_LEVELS, plane, 0, _EVEN_ODDS, dtype=cv2.CV_8U) for plane in planes[3:]]
-        return cv2.merge(colours + gates)[: seen.shape[0], : seen.shape[1]]
+        output: Image = cv2.merge(colours + gates)[: seen.shape[0], : seen.shape[1]]
+        return output
 
 
 def _subtracted(seen: Image, output: Image) -> tuple[Image, Floats]:

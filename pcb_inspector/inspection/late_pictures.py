@@ -18,11 +18,11 @@ class LatePictures(Pictures):
         vars(self).update(placed=placed, restored_cells=cells_of(restored)[where_set(defect_map > 0)])
 
     @cached_property
-    def board(self) -> Image:  # type: ignore[override]
+    def board(self) -> Image:
         return self.placed.whole()
 
     @cached_property
-    def restored(self) -> Image:  # type: ignore[override]
+    def restored(self) -> Image:
         restored = self.board.copy()
         cells_of(restored)[where_set(self.defect_map > 0)] = self.restored_cells
         return restored

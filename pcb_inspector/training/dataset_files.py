@@ -45,7 +45,7 @@ class Files:
 
     def sorted_into(self, one: Collection[str], other: Collection[str]) -> tuple[list[Path], list[Path]]:
         """The pictures in folders of the one set of names, and of the other. In defects/clean/, the innermost tells."""
-        ones, others = [], []
+        ones, others = list[Path](), list[Path]()
         for image in self.images:
             if named := [folder for folder in self.folders[image] if folder in one or folder in other]:
                 (ones if named[-1] in one else others).append(image)

@@ -59,7 +59,7 @@ def evaluate(
         samples = [sample for sample in samples if sample.design in wanted]
 
     card: Card | None
-    inspect: Callable[..., Inspection]
+    inspect: Callable[[Frame, float], Inspection]
     test: Callable[[Sequence[Sample]], Outcome]
     if model is not None:
         trained, chosen = read_model(model), check_threshold(DEFAULT_THRESHOLD if threshold is None else threshold)
@@ -84,7 +84,7 @@ def evaluate(
             progress=progress,
         )
     else:
-        test = partial(board_test, inspect=partial(inspect, threshold=chosen), threshold=chosen, progress=progress)
+        test = partial(board_test, inspect=lambda frame: inspect(frame, chosen), threshold=chosen, progress=progress)
 
     fresh = unseen(fresh, card.split) if card else fresh
     if not fresh:
