@@ -12,7 +12,11 @@ class LatePictures(Pictures):
     placed: Placed
     restored_cells: Image  # the pixels of the cells that score above 0, row by row
 
-    def __init__(self, placed: Placed, restored: Image, defect_map: Floats, to_frame: Floats) -> None:
+    def __new__(cls, *_: Any, **fields: Any) -> Any:
+        """`dataclasses.replace` gives every field, and gets plain pictures."""
+        return Pictures(**fields) if fields else super().__new__(cls)
+
+    def __init__(self, placed: Placed, restored: Image, defect_map: Floats, to_frame: Floats, /) -> None:
         """`restored` need show only those cells."""
         vars(self).update(golden=placed.backdrop.golden, defect_map=defect_map, to_frame=to_frame)
         vars(self).update(placed=placed, restored_cells=cells_of(restored)[where_set(defect_map > 0)])

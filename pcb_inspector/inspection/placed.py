@@ -54,6 +54,7 @@ class Placed:
             (x0, top, x1, min(top + _STRIP_PX, y1))
             for x0, y0, x1, y1 in map(self._on_nodes, boxes)
             for top in range(y0, y1, _STRIP_PX)
+            if x0 < x1  # a box may lie beside the picture
         ]
 
         def paste(strip: Box) -> None:  # not made in place, since boxes may overlap

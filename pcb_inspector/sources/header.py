@@ -54,11 +54,11 @@ def opencv_misreads(header: ImageFile) -> bool:
 
 
 def is_upright_jpeg(header: ImageFile) -> bool:
-    """Told by the absence of EXIF data or by a plain orientation; damaged EXIF data counts as a turn."""
+    """Damaged EXIF data counts as a turn."""
     if not isinstance(header, JpegImageFile):
         return False
     try:
-        return "exif" not in header.info or header.getexif().get(Tag.Orientation) == 1
+        return bool(header.getexif().get(Tag.Orientation, 1) == 1)
     except Exception:  # Pillow raises many types on it
         return False
 

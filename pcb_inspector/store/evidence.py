@@ -166,7 +166,7 @@ def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
 
 def _placing_of(placed: Placed) -> bytes:
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, landings=placed.warp.landings, **vars(placed.light))
+    np.savez(file, landings=placed.warp.landings, **vars(placed.light))
     return file.getvalue()
 
 

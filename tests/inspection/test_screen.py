@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 
 from pcb_inspector.autoencoder.runtime import open_inspector
@@ -37,6 +38,7 @@ def test_boards_are_judged_and_shown_as_without_the_screen(large):
         assert isinstance(screened.pictures, LatePictures)
         assert (screened.verdict is Verdict.OK) == (pixels is large.good[0])
         pictures = copy.deepcopy(screened.pictures)
+        assert replace(screened.pictures, golden=None).board is screened.pictures.board
         assert np.array_equal(pictures.board, whole.pictures.board)
         called = whole.pictures.defect_map.repeat(4, 0).repeat(4, 1) >= 1
         assert np.abs(pictures.restored[called].astype(int) - whole.pictures.restored[called]).max(initial=0) <= 2
@@ -83,7 +85,9 @@ def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     def square(x, y):
         return (x, y), (x + 200, y), (x + 200, y + 200), (x, y + 200)
 
-    reference = replace(large.reference, areas=(Area(square(200, 200), 4), Area(square(900, 500), 0)))
+    reference = replace(
+        large.reference, areas=(Area(square(200, 200), 4), Area(square(900, 500), 0), Area(square(2000, 9), 2))
+    )
     to_frame = large.inspect(large.good[0]).pictures.to_frame
     board = cv2.circle(large.good[0].copy(), moved(np.array([1000, 600]), to_frame)[0].astype(int), 20, (0, 0, 255), -1)
     screened, whole = both_ways(reference, board)
@@ -91,6 +95,21 @@ def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     assert not screened.pictures.defect_map[126:174, 226:274].any()
     assert whole.pictures.defect_map[50:100, 50:100].any()
     assert np.allclose(*(each.pictures.defect_map[50:100, 50:100] for each in (screened, whole)), rtol=0.02)
+
+
+def test_a_damaged_model_is_an_error_even_where_the_screen_suspects_nothing(large):
+    model = onnx.load_model_from_string(large.reference.model)
+    bias = model.graph.initializer[-1]
+    bias.raw_data = np.full(bias.dims, np.nan, np.float32).tobytes()
+    inspector = open_inspector(replace(large.reference, model=model.SerializeToString()))
+    assert "damaged" in inspector.inspect(Frame("x", large.reference.golden), 1).reason
+
+
+@pytest.mark.parametrize("turn", [lambda pixels: pixels[:-1, 1:], np.rot90], ids=["odd sides", "turned"])
+def test_any_frame_of_the_board_is_screened(large, turn):
+    screened, _ = both_ways(large.reference, np.ascontiguousarray(turn(large.bad[0].pixels)))
+    assert isinstance(screened.pictures, LatePictures)
+    assert screened.calls
 
 
 def test_evidence_shows_a_screened_board_without_having_aligned_it(large):

@@ -71,7 +71,7 @@ def test_a_missing_part_a_bent_lead_and_a_solder_blob_are_called(bench, fault, x
 def test_the_coarse_view_honours_an_ignored_area_and_a_learned_variant(bench):
     blob = bench.inspect(module(99, blob=True))
     lessons = Lessons(bench.reference, open_restorer(bench.reference.model))
-    lessons.excuse(blob.calls, blob.pictures, 1, "board", [])
+    lessons.excuse(blob.calls, blob.pictures, 1, [])
     area = Area(polygon_of(corners(grown(blob.calls[0].golden_box, 8))))
     for seed, change in ((98, {"areas": (area,)}), (99, {"learned": lessons.learned()})):
         inspector = open_inspector(replace(bench.reference, **change))
