@@ -65,6 +65,8 @@ def measure(megapixels: float, folder: Path) -> dict[str, float]:
     teach_s = perf_counter() - started
     inspector, pixels = open_inspector(taught.reference, device="cpu"), samples[-1].pixels
     inspect_s = seconds(lambda: inspector.inspect(frames[-1], DEFAULT_THRESHOLD), 15)
+    unscreened = open_inspector(taught.reference, device="cpu", screened=False)  # as a fine-tuned recipe runs
+    unscreened_s = seconds(lambda: unscreened.inspect(frames[-1], DEFAULT_THRESHOLD), 15)
     paper_s = paper_seconds(pixels)
 
     save_taught(folder / "recipe", taught)
@@ -75,8 +77,10 @@ def measure(megapixels: float, folder: Path) -> dict[str, float]:
     return {
         "megapixels": round(pixels.size / 3e6, 1),
         "inspection_ms": round(inspect_s * 1000),
+        "unscreened_ms": round(unscreened_s * 1000),
         "paper_network_ms": round(paper_s * 1000),
         "times_faster": round(paper_s / inspect_s, 1),
+        "unscreened_times_faster": round(paper_s / unscreened_s, 1),
         "command_line_first_verdict_s": round(first_s, 2),
         "command_line_ms_a_board": round((command_line_seconds(folder, *files) - first_s) / FILES * 1000),
         "quick_teach_s": round(teach_s, 1),

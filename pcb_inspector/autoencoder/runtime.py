@@ -44,8 +44,10 @@ def open_inspector(
 ) -> Inspector:
     """Without `screened`, the autoencoder sees all of every board: the yardstick for the screen."""
     model, screen = reference.model or shipped_model("base"), None
+    # The screen knows what the base model finds. One that was trained on a product finds fainter defects than that.
     # Where parts move, the screen would doubt them all, and the coarse view needs the whole board anyway.
-    if screened and reference.mask.size >= _SCREENED_FROM_PX and not reference.exemplars and not card_in(model, device):
+    suited = model == shipped_model("base") and not reference.exemplars and reference.mask.size >= _SCREENED_FROM_PX
+    if screened and suited:
         screen = Screen(Autoencoder(shipped_model("screen"), device), Autoencoder(model, device))
     return Inspector(reference, open_restorer(model, device), Namer(device).name, mm_per_px, screen)
 

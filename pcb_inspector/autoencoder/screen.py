@@ -40,7 +40,6 @@ class Screen:
         suspicion = self._suspicion(placed)
         sure = cv2.dilate((suspicion >= _SURE_LOG_ODDS).view(np.uint8), _NEIGHBOURS)
         peaks = (suspicion > _SUSPECT_LOG_ODDS) & (suspicion == cv2.dilate(suspicion, _NEIGHBOURS)) & (sure == 0)
-        peaks.flat[suspicion.argmax()] = True  # so that a damaged autoencoder shows on every board
         centres = (np.column_stack(where_set(peaks)[::-1]) + 0.5) * _CELL_PX
         last = (np.array(placed.size) - _GLANCE_PX + NODE_PX - 1) // NODE_PX
         corners = np.unique(np.rint((centres - _GLANCE_PX / 2) / NODE_PX).clip(0, last).astype(int), axis=0) * NODE_PX

@@ -58,7 +58,7 @@ def _targets(pair: Pair, confidence: Floats) -> Floats:
         pooled_values: Floats = values.reshape(len(values) // side, side, -1, side).max((1, 3))
         return pooled_values
 
-    # Painted defects count even where the base model misses them: one that was taught a product may not.
+    # Painted defects count even where the base model misses them, as a margin.
     confidence, painted = greatest(confidence, 2), greatest(pair.labels, 2 * CELL_PX) > 0
     need = (confidence >= _PLAIN_CONFIDENCE) | painted
     _, marks, stats, _ = cv2.connectedComponentsWithStats(need.view(np.uint8))

@@ -97,12 +97,13 @@ def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     assert np.allclose(*(each.pictures.defect_map[50:100, 50:100] for each in (screened, whole)), rtol=0.02)
 
 
-def test_a_damaged_model_is_an_error_even_where_the_screen_suspects_nothing(large):
+def test_a_model_other_than_the_base_model_is_not_screened(large):
+    """It may find what the screen has never learned to suspect."""
     model = onnx.load_model_from_string(large.reference.model)
-    bias = model.graph.initializer[-1]
-    bias.raw_data = np.full(bias.dims, np.nan, np.float32).tobytes()
-    inspector = open_inspector(replace(large.reference, model=model.SerializeToString()))
-    assert "damaged" in inspector.inspect(Frame("x", large.reference.golden), 1).reason
+    bias = next(tensor for tensor in model.graph.initializer if tensor.name == "head.bias")
+    bias.raw_data = (onnx.numpy_helper.to_array(bias) + np.float32(1)).tobytes()
+    screened, _ = both_ways(replace(large.reference, model=model.SerializeToString()), large.good[0])
+    assert not isinstance(screened.pictures, LatePictures)
 
 
 @pytest.mark.parametrize("turn", [lambda pixels: pixels[:-1, 1:], np.rot90], ids=["odd sides", "turned"])
