@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.training.train import train
 
 SIZE = (464, 420)
@@ -78,3 +79,15 @@ def model(hripcb, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "spots.onnx"
     train(hripcb, path, epochs=6, crop_px=48, leave_out=["10"])
     return path
+
+
+@pytest.fixture(scope="session")
+def drawn_product(tmp_path_factory):
+    """Good boards of a product that can be aligned; one more, with a spot at (300, 300); and a model trained on it."""
+    root, rng = tmp_path_factory.mktemp("drawn"), np.random.default_rng(0)
+    *good, last = (sample.pixels for sample in sample_boards(1, good=8, bad=0))
+    for number, board in enumerate(good):
+        save(root / "clean" / f"{number}.png", board)
+        save(root / "defect" / f"{number}.png", with_spots(with_spots(board, rng)[0], rng)[0])
+    train(root, root / "model.onnx", epochs=8, crop_px=48)
+    return good[:4], cv2.circle(last.copy(), (300, 300), 8, (40, 40, 220), -1), root / "model.onnx"

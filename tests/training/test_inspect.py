@@ -11,7 +11,6 @@ import pcb_inspector
 from pcb_inspector import InspectorError, Verdict
 from pcb_inspector.autoencoder.runtime import shipped_model
 from pcb_inspector.autoencoder.trained import CARD_KEY
-from pcb_inspector.synthetic.samples import sample_boards
 
 
 def test_a_model_alone_finds_defects_on_boards_of_any_size_and_turn(model, drawing):
@@ -51,16 +50,14 @@ def test_the_command_line_inspects_by_a_model_without_torch(model, hripcb):
     assert " torch" not in done.stderr
 
 
-def test_a_recipe_keeps_and_uses_a_trained_model(model):
-    *good, board = (sample.pixels for sample in sample_boards(1, good=4, bad=0))
+def test_a_recipe_keeps_and_uses_a_trained_model(drawn_product):
+    (*good, other), spotted, model = drawn_product
     pcb_inspector.teach(good, "with model", model=model)
     assert pcb_inspector.load_recipe("with model").reference.model == model.read_bytes()
-    spotted = cv2.circle(board.copy(), (300, 300), 8, (40, 40, 220), -1)
-    _, inspection = pcb_inspector.inspect([board, spotted], recipe="with model")
-    call = next(
-        call for call in inspection.calls if call.box[0] < 300 < call.box[2] and call.box[1] < 300 < call.box[3]
-    )
-    x, y = np.reshape(call.golden_box, (2, 2)).mean(0).astype(int)
+    passed, inspection = pcb_inspector.inspect([other, spotted], recipe="with model")
+    assert passed.score < inspection.score
+    assert np.allclose(np.reshape(inspection.calls[0].box, (2, 2)).mean(0), 300, atol=4)
+    x, y = np.reshape(inspection.calls[0].golden_box, (2, 2)).mean(0).astype(int)
     assert inspection.pictures.restored[y, x, 2] < int(inspection.pictures.board[y, x, 2]) - 50
 
 

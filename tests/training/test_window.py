@@ -4,15 +4,13 @@ import cv2
 import numpy as np
 
 import pcb_inspector
-from pcb_inspector.synthetic.samples import sample_boards
 from tests.gui.conftest import themed, user  # noqa: F401 (fixtures)
 
 
-def test_the_window_judges_by_a_trained_model_and_shows_its_restoration(model, user, tmp_path):  # noqa: F811
-    *good, board = (sample.pixels for sample in sample_boards(1, good=4, bad=0))
+def test_the_window_judges_by_a_trained_model_and_shows_its_restoration(drawn_product, user, tmp_path):  # noqa: F811
+    good, spotted, model = drawn_product
     recipe = pcb_inspector.teach(good, "with model", model=model, quick=True)
     assert recipe.reference.model == model.read_bytes()
-    spotted = cv2.circle(board.copy(), (300, 300), 8, (40, 40, 220), -1)
     cv2.imwrite(str(tmp_path / "spotted.png"), spotted)
     (expected,) = pcb_inspector.inspect(spotted, recipe="with model")
     on_the_spot = [call for call in expected.calls if max(call.box[:2]) < 300 < min(call.box[2:])]
