@@ -12,7 +12,7 @@ from pcb_inspector.autoencoder.guided import Autoencoder
 from pcb_inspector.autoencoder.tiles import Window, fill_in_tiles
 from pcb_inspector.inspection.defect_map import Restoration, where_set
 from pcb_inspector.inspection.geometry import shifted_box, window_of
-from pcb_inspector.inspection.placed import Backdrop, Placed
+from pcb_inspector.inspection.placed import Placed
 from pcb_inspector.inspection.values import CELL_PX, Box, Floats, Image, Mask
 from pcb_inspector.inspection.warp import NODE_PX
 from pcb_inspector.inspection.workers import on_all_cores
@@ -31,7 +31,6 @@ class Screen:
 
     def __init__(self, twin: Autoencoder, autoencoder: Autoencoder, most_glanced: float = 0.5) -> None:
         self._twin, self._autoencoder, self._most_glanced = twin, autoencoder, most_glanced
-        self._backdrops: dict[Backdrop, Backdrop] = {}
 
     def restore(self, board: Image, golden: Image, within: Sequence[Box]) -> Restoration:
         return self._autoencoder.restore(board, golden, within)
@@ -54,9 +53,7 @@ class Screen:
 
     def _suspicion(self, placed: Placed) -> Floats:
         """The twin's log-odds for each of its cells."""
-        if placed.backdrop not in self._backdrops:
-            self._backdrops = {placed.backdrop: placed.backdrop.halved()}
-        halved = placed.halved(self._backdrops[placed.backdrop])
+        halved = placed.halved()
         golden = halved.backdrop.golden
 
         def work(window: Window) -> Floats:

@@ -10,6 +10,7 @@ from pcb_inspector.inspection.coarse import coarse_scores
 from pcb_inspector.inspection.geometry import window_of
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Reference
 
+CONTEXT_PX = 64  # as far as the autoencoder sees
 _PLAIN_CHANGE = 5  # grey levels; a restoration that changes a cell by less has found that much less
 _NEARBY = (15, 15)  # cells
 _GRAVE_CHANGE = 10  # grey levels, as a mean over all that is nearby

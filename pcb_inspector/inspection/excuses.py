@@ -6,12 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.defect_map import Restorer, part_of, score_board
+from pcb_inspector.inspection.defect_map import CONTEXT_PX, Restorer, part_of, score_board
 from pcb_inspector.inspection.geometry import shifted_box, shrunk, window_of
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Reference, Variant
 
-_CONTEXT_PX = 64  # as far as the autoencoder sees
-_GRID_PX = 16  # its stride, and whole pixels of the coarse view
+_GRID_PX = 16  # the autoencoder's stride, and whole pixels of the coarse view
 
 
 def excuse_faint(scores: Floats, ceiling: Floats) -> None:
@@ -48,8 +47,8 @@ def _looks_like(variant: Variant, board: Image, golden: Image) -> bool:
 
 def _scores_against(variant: Variant, board: Image, reference: Reference, restore: Restorer) -> Floats:
     x0, y0, x1, y1 = variant.box
-    left, top = (max(0, edge - _CONTEXT_PX) // _GRID_PX * _GRID_PX for edge in (x0, y0))
-    right, bottom = (-(-(edge + _CONTEXT_PX) // _GRID_PX) * _GRID_PX for edge in (x1, y1))
+    left, top = (max(0, edge - CONTEXT_PX) // _GRID_PX * _GRID_PX for edge in (x0, y0))
+    right, bottom = (-(-(edge + CONTEXT_PX) // _GRID_PX) * _GRID_PX for edge in (x1, y1))
     around: Box = (left, top, right, bottom)
     within = shifted_box(variant.box, -left, -top)
     part = part_of(reference, around)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ class Backdrop:
     golden: Image
     fixture: Mask | None
 
+    @cached_property
     def halved(self) -> "Backdrop":
         fixture = None if self.fixture is None else cv2.inRange(shrunk(self.fixture, 2), 128, 255)
         return Backdrop(shrunk(self.golden, 2), fixture)
@@ -41,8 +43,8 @@ class Placed:
     def size(self) -> tuple[int, int]:
         return self.backdrop.golden.shape[1] * self.factor, self.backdrop.golden.shape[0] * self.factor
 
-    def halved(self, backdrop: Backdrop) -> "Placed":
-        return replace(self, frame=shrunk(self.frame, 2), backdrop=backdrop, factor=2)
+    def halved(self) -> "Placed":
+        return replace(self, frame=shrunk(self.frame, 2), backdrop=self.backdrop.halved, factor=2)
 
     def whole(self) -> Image:
         return self.only([(0, 0, *self.size)])

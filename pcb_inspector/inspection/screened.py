@@ -7,13 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from pcb_inspector.inspection.calls import Mark
-from pcb_inspector.inspection.defect_map import Restoration
+from pcb_inspector.inspection.defect_map import CONTEXT_PX, Restoration
 from pcb_inspector.inspection.geometry import box_round, grown, window_of
 from pcb_inspector.inspection.placed import Placed
 from pcb_inspector.inspection.scoring import Scorer
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Reference
 
-CONTEXT_PX = 64  # as far as the autoencoder sees
 _MARGINS_PX = (16, 128)  # round each doubt; the second is for a mark that runs on beyond the first
 _RIM_CELLS = 2
 _MOST_SHARE = 0.6  # of the board; beyond it, the whole is quicker than its pieces

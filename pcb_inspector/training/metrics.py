@@ -8,19 +8,14 @@ import cv2
 import numpy as np
 
 from pcb_inspector.inspection.values import Floats, Image
+from pcb_inspector.store import statistics
 
 _Z = 1.959964  # for 95 % bounds
 _SSIM_WINDOW_PX = 7
 
 
-@dataclass(frozen=True)
-class Rate:
-    count: int
-    of: int
-
-    @property
-    def value(self) -> float | None:
-        return self.count / self.of if self.of else None
+class Rate(statistics.Rate):
+    """With the bounds that an evaluation states."""
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -31,7 +26,7 @@ class Rate:
         return max(0.0, (middle - reach) / (self.of + _Z**2)), min(1.0, (middle + reach) / (self.of + _Z**2))
 
     def fields(self) -> dict[str, object]:
-        return {"count": self.count, "of": self.of, "rate": self.value, "bounds": self.bounds}
+        return {"count": self.count, "of": self.of, "rate": self.share, "bounds": self.bounds}
 
 
 @dataclass(frozen=True)
@@ -50,13 +45,13 @@ class Confusion:
     def measures(self) -> dict[str, float | None]:
         """None where there is nothing to divide by."""
         tp, fn, tn, fp = self.tp, self.fn, self.tn, self.fp
-        tpr, tnr = Rate(tp, tp + fn).value, Rate(tn, tn + fp).value
+        tpr, tnr = Rate(tp, tp + fn).share, Rate(tn, tn + fp).share
         return {
-            "accuracy": Rate(tp + tn, tp + fn + tn + fp).value,
+            "accuracy": Rate(tp + tn, tp + fn + tn + fp).share,
             "tpr": tpr,
             "tnr": tnr,
-            "precision": Rate(tp, tp + fp).value,
-            "f1": Rate(2 * tp, 2 * tp + fp + fn).value,
+            "precision": Rate(tp, tp + fp).share,
+            "f1": Rate(2 * tp, 2 * tp + fp + fn).share,
             # The geometric mean, as the paper's text and Table 6 have it; its Equation 9 is a misprint.
             "bcr": None if tpr is None or tnr is None else math.sqrt(tpr * tnr),
         }
