@@ -16,7 +16,7 @@ from pcb_inspector.store.search import RecordFilter, read_record, search
 from pcb_inspector.store.statistics import Rate, counts
 from pcb_inspector.store.verification import history, mark_missed, undo, verify_call
 
-SCHEMA_1 = Path(__file__).with_name("log-schema-1.sqlite")  # written by version 0.1.0 from the demo's boards
+SCHEMA_1 = Path(__file__).parents[1] / "released" / "log-1" / "log.sqlite"
 
 
 def tables():

@@ -15,7 +15,7 @@ from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.history import history
 from pcb_inspector.store.recipes import list_recipes, load_recipe, recipes_folder, revise
 
-RECIPE = Path(__file__).with_name("recipe-format-1") / "recipe"
+RECIPE = Path(__file__).parents[1] / "released" / "recipe-1" / "recipe"
 NEWEST = "revision-0002.json"
 
 

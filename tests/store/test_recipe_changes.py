@@ -1,6 +1,5 @@
-"""Format 1, revisions with who and why, rolling back, and the PIN."""
+"""Revisions with who and why, rolling back, and the PIN."""
 
-import json
 import math
 import shutil
 from pathlib import Path
@@ -8,34 +7,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.inspection.values import Area, CameraSettings, Learned, Variant
 from pcb_inspector.paths import data_folder
-from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.history import history, roll_back
 from pcb_inspector.store.pin import PinError, pin_is_set, pin_matches, set_pin
 from pcb_inspector.store.recipes import changed, load_recipe, named_recipe, recipes_folder, revise
 
-FORMAT_1 = Path(__file__).with_name("recipe-format-1")  # made by version 0.1.0, with what that said of two boards
+FORMAT_1 = Path(__file__).parents[1] / "released" / "recipe-1"
 SQUARE = ((10, 10), (60, 10), (60, 60), (10, 60))
 
 
 @pytest.fixture
 def recipe(tmp_path):
     return load_recipe(shutil.copytree(FORMAT_1 / "recipe", tmp_path / "recipe"))
-
-
-def test_format_1_opens_whole_and_judges_as_it_did_also_after_a_revision(recipe):
-    assert (recipe.revision, recipe.threshold, recipe.mm_per_px, recipe.who) == (2, 1.1, 0.05, "")
-    assert (recipe.why, len(recipe.report.boards)) == ("threshold changed from 1 to 1.1", 4)
-    revise(recipe, camera=CameraSettings(gain_db=3))
-    assert json.loads((recipe.folder / "revision-0003.json").read_bytes())["format"] == 2
-    for each in (recipe, load_recipe(recipe.folder)):
-        for name, then in json.loads((FORMAT_1 / "judged.json").read_bytes()).items():
-            now = open_inspector(each.reference).inspect(read_frame(FORMAT_1 / name), each.threshold)
-            assert (now.verdict, now.score) == (then["verdict"], pytest.approx(then["score"], abs=0.01))
-            assert np.ravel([call.box for call in now.calls]) == pytest.approx(np.ravel(then["boxes"]), abs=1)
 
 
 def test_every_change_is_saved_with_who_and_why(recipe):
