@@ -10,7 +10,7 @@ from typing import Protocol, Self
 from pcb_inspector.autoencoder.runtime import Device, open_inspector, open_model_inspector
 from pcb_inspector.errors import DeviceError, FrameError
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
-from pcb_inspector.line.identity import codes_in, with_codes
+from pcb_inspector.line.identity import code_settings_for, codes_in, with_codes
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.sources.goldens import GoldenImages
@@ -100,10 +100,8 @@ class Station:
             yield self.inspect(with_codes(frame, codes_in(frame.pixels, settings), settings))
 
     def code_settings(self, recipe: Standard) -> CodeSettings:
-        """A recipe that was taught with codes has them read on any station, or each would be called a defect."""
-        if isinstance(recipe, Recipe) and recipe.reference.code_places:
-            return self.settings.codes.model_copy(update={"enabled": True})
-        return self.settings.codes
+        settings = self.settings.codes
+        return code_settings_for(recipe.reference, settings) if isinstance(recipe, Recipe) else settings
 
     def inspect(self, frame: Frame) -> Inspection:
         """One step of `run`, for a frame whose codes have been read."""

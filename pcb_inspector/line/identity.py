@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from pcb_inspector.inspection.values import Frame, Image
+from pcb_inspector.inspection.values import Frame, Image, Reference
 from pcb_inspector.line.codes import Code, read_codes
 from pcb_inspector.store.setting_values import CodeSettings
 
@@ -15,6 +15,16 @@ def codes_in(pixels: Image | None, settings: CodeSettings) -> list[Code]:
 
 def identified(frames: Iterable[Frame], settings: CodeSettings) -> Iterator[Frame]:
     return (with_codes(frame, codes_in(frame.pixels, settings), settings) for frame in frames)
+
+
+def code_settings_for(reference: Reference, settings: CodeSettings) -> CodeSettings:
+    """A recipe that was taught with codes has them read on any station, or each would be called a defect."""
+    return settings.model_copy(update={"enabled": True}) if reference.code_places else settings
+
+
+def with_taught_codes(frame: Frame, reference: Reference) -> Frame:
+    """For judging away from a station, where only the codes' masks matter."""
+    return next(identified([frame], code_settings_for(reference, CodeSettings())))
 
 
 def with_codes(frame: Frame, codes: Sequence[Code], settings: CodeSettings) -> Frame:

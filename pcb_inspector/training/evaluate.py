@@ -13,12 +13,11 @@ from pcb_inspector.autoencoder.trained import Card, card_in, read_model
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
-from pcb_inspector.line.identity import identified
+from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.files import replace_file
 from pcb_inspector.store.recipes import Recipe, load_recipe
 from pcb_inspector.store.revisions import check_threshold
-from pcb_inspector.store.setting_values import CodeSettings
 from pcb_inspector.teaching.report import Progress
 from pcb_inspector.training.board_test import board_test
 from pcb_inspector.training.datasets import Sample, find_boards, find_pairs
@@ -104,10 +103,8 @@ def evaluate(
 
 
 def _recipe_inspector(recipe: Recipe, device: Device) -> Callable[[Frame, float], Inspection]:
-    """As on a station, a recipe that was taught with codes has them read, or each would be called a defect."""
     inspector = open_inspector(recipe.reference, device=device)
-    codes = CodeSettings(enabled=bool(recipe.reference.code_places))
-    return lambda frame, threshold: inspector.inspect(next(identified([frame], codes)), threshold)
+    return lambda frame, threshold: inspector.inspect(with_taught_codes(frame, recipe.reference), threshold)
 
 
 def _grouped(samples: Sequence[Sample], left_out: Sequence[str]) -> dict[str, list[Sample]]:

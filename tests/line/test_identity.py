@@ -10,13 +10,17 @@ import zxingcpp
 
 import pcb_inspector
 from pcb_inspector.autoencoder.runtime import open_inspector
+from pcb_inspector.gui.review.looking import Looker
+from pcb_inspector.gui.setup.judge import Judge
 from pcb_inspector.line.codes import read_codes
 from pcb_inspector.production import Production
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.station import Mode, Station
 from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
+from pcb_inspector.store.reviews import Board, Result, stamp_of
 from pcb_inspector.store.settings import save_settings, settings_from
+from pcb_inspector.training.evaluate import evaluate
 
 CODES_PLACE = (130, 130)  # in the golden image
 
@@ -79,6 +83,16 @@ def test_a_taught_code_gives_the_serial_and_is_no_defect_on_any_station(coded, q
     good, bad = pcb_inspector.inspect([coded.good, coded.bad], recipe=coded.recipe)
     assert [(each.serial, each.verdict) for each in (good, bad)] == [("RLY-424242", "OK"), ("RLY-555001", "NG")]
     assert query("SELECT serial FROM inspections") == [("RLY-424242",), ("RLY-555001",)]
+
+
+def test_a_taught_code_is_no_defect_in_tuning_review_or_evaluation(coded, tmp_path):
+    (tmp_path / "good").mkdir()
+    cv2.imwrite(str(file := tmp_path / "good" / "board.png"), coded.good)
+    assert Judge("cpu").inspect(file, coded.recipe).verdict == "OK"
+    assert evaluate(tmp_path, recipe=coded.recipe)["tn"] == 1
+    shown, board = [], Board(file, stamp_of(file), result=Result(1, 0.5, None, "{}", "[]"))
+    Looker(coded.recipe, "cpu").show(None, board, None, SimpleNamespace(deliver=shown.append))
+    assert shown[0][1].pictures.defect_map.max() < 1
 
 
 def test_a_golden_images_code_is_masked_only_when_codes_are_on(coded, configure, tmp_path):

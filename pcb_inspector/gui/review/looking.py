@@ -10,11 +10,10 @@ from pcb_inspector.autoencoder.runtime import Device, open_inspector
 from pcb_inspector.gui.widgets.job import Progress
 from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Image, Pictures
-from pcb_inspector.line.identity import identified
+from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, stamp_of
-from pcb_inspector.store.setting_values import CodeSettings
 
 _KEPT = 3  # the board in view and its two neighbours: 300 MB at 16 megapixels
 
@@ -54,7 +53,7 @@ class Looker:
         frame = read_frame(path)
         if inspected and self.recipe:
             # Not through a station, which records whatever it sees.
-            frame = next(identified([frame], CodeSettings(enabled=bool(self.recipe.reference.code_places))))
+            frame = with_taught_codes(frame, self.recipe.reference)
             if pictures := self._inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
                 return Look(pictures.assembled())
         return Look(frame=frame.pixels, fault=frame.fault or "")

@@ -6,13 +6,12 @@ from pathlib import Path
 from pcb_inspector.autoencoder.runtime import Device, open_inspector
 from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.inspection.values import Frame, Inspection, Verdict
-from pcb_inspector.line.identity import identified
+from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store import evidence
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.search import read_record
-from pcb_inspector.store.settings import load_settings
 
 Origin = Path | int  # an image file, or a record in the log
 
@@ -56,9 +55,9 @@ def sizes_alike(one: Recipe, other: Recipe) -> bool:
     return scores_alike(one, other) and one.mm_per_px == other.mm_per_px
 
 
-def fetch(origin: Origin) -> Frame:
+def fetch(origin: Origin, recipe: Recipe) -> Frame:
     if isinstance(origin, Path):
-        return next(identified([read_frame(origin)], load_settings().codes))
+        return with_taught_codes(read_frame(origin), recipe.reference)
     with Log() as log:
         record = read_record(log, origin)
         return evidence.read_frame(log, record) or Frame(record.source, None, "its picture is no longer kept")
@@ -74,4 +73,4 @@ class Judge:
     def inspect(self, origin: Origin, recipe: Recipe) -> Inspection:
         if not (self._open and sizes_alike(self._open[0], recipe)):
             self._open = recipe, open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
-        return rejudged(self._open[1].inspect(fetch(origin), recipe.threshold), recipe)
+        return rejudged(self._open[1].inspect(fetch(origin, recipe), recipe.threshold), recipe)
