@@ -1,0 +1,75 @@
+"""What a section is given: the options, and inputs that are made when first asked for and then kept."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.boards import draw_product
+from benchmarks.meters import PROGRAM
+
+# By megapixels: the frame, and the distance between traces in pixels. 4608 x 3456 is the paper's camera.
+SIZES = {0.4: ((768, 520), 16), 6.0: ((3000, 2000), 24), 16.0: ((4608, 3456), 32), 60.0: ((9504, 6336), 48)}
+RECIPES = ("default", "quick")
+
+
+@dataclass(frozen=True)
+class Work:
+    folder: Path
+    sizes: Sequence[float]  # smallest first
+    recipes: Sequence[str]
+    trial: bool
+    patchcore_python: Path | None
+
+    @property
+    def large(self) -> float:
+        """The size for which most targets are stated, unless the options leave it out."""
+        return 16.0 if 16 in self.sizes else self.sizes[-1]
+
+    def many(self, count: int) -> int:
+        return min(count, 3) if self.trial else count
+
+    def kept(self, name: str, make: Callable[[Path], object]) -> Path:
+        """`make` fills an empty folder. An interrupted one is never taken for whole."""
+        folder, unfinished = self.folder / name, self.folder / f"{name}.unfinished"
+        if not folder.exists():
+            print(f"making {name}", file=sys.stderr)
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir(parents=True)
+            make(unfinished)
+            unfinished.rename(folder)
+        return folder
+
+    def boards(self, megapixels: float, *folders: str) -> list[Path]:
+        """The JPEG files of these `boards.FOLDERS`."""
+        product = self.kept(f"boards/{megapixels:g}", lambda folder: draw_product(folder, *SIZES[megapixels]))
+        return [path for name in folders for path in sorted((product / name).glob("*.jpg"))]
+
+    def lot(self, files: Sequence[Path], count: int) -> Path:
+        """A folder of `count` boards that repeats these files. They are links, and take no space."""
+
+        def link(folder: Path) -> None:
+            for number, file in enumerate(islice(cycle(files), count)):
+                os.link(file, folder / f"{number:05}{file.suffix}")
+
+        first = "-".join(files[0].relative_to(self.folder).parts)
+        return self.kept(f"lots/{first}-{len(files)}-{count}", link)
+
+    def recipe(self, megapixels: float, kind: str | None = None) -> Path:
+        """One of RECIPES; without a `kind`, the first of those chosen."""
+        kind = kind or self.recipes[0]
+
+        def teach(folder: Path) -> None:
+            command = [*PROGRAM, "teach", *map(str, self.boards(megapixels, "teach")), "--recipe", str(folder)]
+            subprocess.run(
+                [*command, "--device", "cpu", *["--quick"] * (kind == "quick")], stdout=sys.stderr, check=True
+            )
+
+        return self.kept(f"recipes/{megapixels:g}-{kind}", teach)
+
+    def forget_recipes(self) -> None:
+        shutil.rmtree(self.folder / "recipes", ignore_errors=True)
