@@ -5,6 +5,7 @@ import io
 import json
 import sqlite3
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from pcb_inspector.inspection.values import Frame, Image, Pictures
 from pcb_inspector.inspection.warp import Warp
 from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
-from pcb_inspector.store.files import sync_folder, synced_file
+from pcb_inspector.store.files import make_folder, sync_folder, synced_file
 from pcb_inspector.store.png import encode_png
 from pcb_inspector.store.records import Mode, Record
 
@@ -87,7 +88,18 @@ def evidence_path(log: Database, record_id: int) -> Path:
     And under the mode, so that a user can delete what reviews left and nothing else.
     """
     mode: str = log.read("SELECT mode FROM inspections WHERE id = ?", [record_id])[0][0]
+    return _path(log, record_id, mode)
+
+
+def _path(log: Database, record_id: int, mode: str) -> Path:
     return evidence_folder(log) / identity_of(log) / mode / f"{record_id // _FILES_A_FOLDER:05}" / f"{record_id}.zip"
+
+
+def remove_leftovers(log: Database, record_id: int) -> None:
+    """Call it inside the record's transaction. One that failed or was killed had the same id, in whatever mode."""
+    for mode in Mode:
+        with suppress(OSError):
+            _path(log, record_id, mode.value).unlink()
 
 
 def digest_of(pixels: Image) -> str:
@@ -97,12 +109,16 @@ def digest_of(pixels: Image) -> str:
 def save_evidence(
     log: Database, connection: sqlite3.Connection, record_id: int, packed: Packed, mode: Mode, worth: int
 ) -> None:
-    """Call it inside the record's transaction. If that fails, the next record gets the same id and the same file."""
-    path = evidence_path(log, record_id)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with synced_file(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, content in packed.files.items():
-            archive.writestr(name, content)
+    """Call it inside the record's transaction, so that the file is on the disk before the record is."""
+    path = _path(log, record_id, mode.value)
+    make_folder(path.parent)
+    try:
+        with synced_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, content in packed.files.items():
+                archive.writestr(name, content)
+    except OSError:
+        remove_leftovers(log, record_id)  # or half a file would hold the disk's last room
+        raise
     sync_folder(path.parent)
     golden = packed.golden
     if golden and not log.read("SELECT 1 FROM goldens WHERE digest = ?", [golden.digest]):

@@ -1,12 +1,18 @@
 """Writes that a crash or a power cut leaves either whole or undone."""
 
 import os
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
+
+_DRAFT_NAME = re.compile(r"\.[0-9a-f]{32}\.partial")
+_ABANDONED_S = 86400  # a younger draft may be another process's work in hand
 
 
 def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
@@ -52,14 +58,23 @@ def create_file(path: Path, content: bytes) -> None:
 @contextmanager
 def create_folder(path: Path) -> Iterator[Path]:
     """Yields a hidden folder to fill, which takes the name `path` once the block has ended well."""
+    make_folder(path.parent)
     draft = _draft_name(path)
-    draft.mkdir(parents=True)
+    draft.mkdir()
     try:
         yield draft
         draft.rename(path)
         sync_folder(path.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def make_folder(folder: Path) -> None:
+    """With its parents, if they are missing. A file is only as safe from a power cut as the names that lead to it."""
+    missing = [each for each in (folder, *folder.parents) if not each.is_dir()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for each in missing:
+        sync_folder(each.parent)
 
 
 @contextmanager
@@ -75,7 +90,16 @@ def _draft(path: Path, content: bytes) -> Iterator[Path]:
 
 
 def _draft_name(path: Path) -> Path:
+    _remove_abandoned_drafts(path.parent)
     return path.with_name(f".{uuid.uuid4().hex}.partial")
+
+
+@cache  # once is enough, as whoever was killed starts anew; and a folder of overlays is slow to list
+def _remove_abandoned_drafts(folder: Path) -> None:
+    for draft in folder.glob(".*.partial"):
+        with suppress(OSError):
+            if _DRAFT_NAME.fullmatch(draft.name) and time.time() - draft.lstat().st_mtime > _ABANDONED_S:
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
 def is_draft(path: Path) -> bool:

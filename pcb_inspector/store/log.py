@@ -7,7 +7,7 @@ from pcb_inspector.inspection.values import Call, Frame, Inspection, Pictures
 from pcb_inspector.paths import as_text, data_folder
 from pcb_inspector.store.database import Database, insert, stamp
 from pcb_inspector.store.errors import LogError
-from pcb_inspector.store.evidence import Packer, digest_of, identity_of, save_evidence
+from pcb_inspector.store.evidence import Packer, digest_of, identity_of, remove_leftovers, save_evidence
 from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.records import SIZE_COLUMNS, Mode, box_columns
@@ -89,6 +89,7 @@ class Log(Database):
                 insert(connection, "calls", {"inspection_id": record_id, "number": number, **_call_columns(call)})
             if publish:
                 insert(connection, "outbox", {"inspection_id": record_id})
+            remove_leftovers(self, record_id)
             if packed:
                 save_evidence(self, connection, record_id, packed, mode, worth)
         return record_id

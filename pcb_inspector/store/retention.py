@@ -17,6 +17,7 @@ from pcb_inspector.store.evidence import evidence_folder, evidence_path
 
 _BATCH = 20  # files removed under one lock, so that no board waits long
 _MOST_DAYS = 36500
+_MOST_GB = 1_000_000
 _OFFLINE_SHARE = 0.25  # of the budget, for unverified NG boards
 _WORTH_A_WARNING = 1.01  # times the budget; a demo's few boards on top of a full one are not
 
@@ -36,8 +37,8 @@ class Retention:
     ng_days: float = 365  # for boards with a human verdict
 
     def __post_init__(self) -> None:
-        if not 0 < self.budget_gb < float("inf"):
-            raise RecordError(f"the evidence budget must be above 0 GB, not {self.budget_gb}")
+        if not 0 < self.budget_gb <= _MOST_GB:
+            raise RecordError(f"the evidence budget must be above 0 and at most {_MOST_GB} GB, not {self.budget_gb}")
         for days in (self.ok_days, self.ng_days):
             if not 0 <= days <= _MOST_DAYS:
                 raise RecordError(f"evidence can be kept for 0 to {_MOST_DAYS} days, not {days}")
