@@ -9,7 +9,7 @@ import numpy as np
 
 from pcb_inspector.inspection.heatmap import heat_colours, heat_levels
 from pcb_inspector.inspection.values import CELL_PX, Image, Inspection, Pictures, Verdict
-from pcb_inspector.paths import OVERLAY_ENDING
+from pcb_inspector.paths import OVERLAY_ENDING, portable_name
 from pcb_inspector.store.errors import OverlayError
 from pcb_inspector.store.files import create_file
 from pcb_inspector.store.records import score_text
@@ -36,7 +36,7 @@ class OverlayFolder:
         encoded, jpeg = cv2.imencode(".jpg", draw_overlay(pixels, inspection), [cv2.IMWRITE_JPEG_QUALITY, 92])
         if not encoded:
             raise OverlayError(f"the overlay of {inspection.source} does not fit in a JPEG file")
-        name = Path(inspection.source).name.encode()[:_NAME_BYTES].decode(errors="ignore")
+        name = portable_name(Path(inspection.source).name).encode()[:_NAME_BYTES].decode(errors="ignore")
         paths = (self._folder / f"{name}{f' ({n})' if n > 1 else ''}{OVERLAY_ENDING}" for n in count(1))
         try:
             while True:

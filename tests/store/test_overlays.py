@@ -37,3 +37,16 @@ def test_overlays_overwrite_nothing_and_are_not_taken_for_boards(tmp_path, ng):
     assert original.read_bytes() == b"mine"
     with pytest.raises(OverlayError, match="cannot make"):
         OverlayFolder(original)
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("usb:4001 #7", "usb_4001 #7"),
+        ("lot/aux.png", "_aux.png"),
+        ("COM1", "_COM1"),
+        ("auxiliary.png", "auxiliary.png"),
+    ],
+)
+def test_an_overlay_has_a_name_that_windows_takes(tmp_path, ng, source, name):
+    assert OverlayFolder(tmp_path).save(FRAME, replace(ng, source=source)).name == f"{name}.overlay.jpg"
