@@ -88,11 +88,19 @@ def _send(pipe: IO[bytes], message: dict[str, Any]) -> None:
         pipe.flush()
 
 
+def _take_input() -> IO[bytes]:
+    """On Windows, a library that looks at standard input as it loads would hang while a thread waits there."""
+    from_parent = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return from_parent
+
+
 def _serve() -> None:
-    request, may_save = json.loads(sys.stdin.buffer.readline()), Event()
+    from_parent = _take_input()
+    request, may_save = json.loads(from_parent.readline()), Event()
 
     def watch_parent() -> None:
-        for _ in sys.stdin.buffer:
+        for _ in from_parent:
             may_save.set()
         os._exit(1)
 
