@@ -39,7 +39,8 @@ QT_LIBRARIES = {
     "libxcb-keysyms.so.1": "libxcb-keysyms1",
     "libxcb-shape.so.0": "libxcb-shape0",
 }
-TEST_PROGRAMS = ("mosquitto", "openssl")  # each is also the name of its package
+# What the tests run, and its package.
+TEST_PROGRAMS = {"mosquitto": "mosquitto", "openssl": "openssl", "strace": "strace", "ip": "iproute2"}
 
 
 class SetupError(Exception):
@@ -74,6 +75,8 @@ def install_package() -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     note("installing into .venv; the first time takes a few minutes")
+    if sys.platform == "linux":
+        note("PyPI's torch brings several GB of CUDA; docs/install.md says how to take the small CPU build instead")
     if not PYTHON.exists() or not succeeds([PYTHON, "-m", "pip", "--version"]):
         make_environment()
     install = ["-m", "pip", "install", "--disable-pip-version-check", "-c", "constraints.txt", "-e", ".[dev]"]
@@ -98,9 +101,9 @@ def install_qt_libraries() -> None:
 
 def install_test_programs() -> None:
     path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])  # where Debian puts servers
-    missing = [program for program in TEST_PROGRAMS if not shutil.which(program, path=path)]
+    missing = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program, path=path)]
     if missing and not apt_install(missing):
-        note(f"the tests of the MES need {' and '.join(missing)}")
+        note(f"some tests need {', '.join(missing)}")
 
 
 def can_load(library: str) -> bool:

@@ -10,14 +10,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def entry_text(checkout: Path) -> str:
+def entry_text(program: str, icon: str) -> str:
     lines = [
         "[Desktop Entry]",
         "Type=Application",
         "Name=PCB Inspector",
         "Comment=Optical inspection of circuit boards",
-        f"Exec=python3 {_quoted(checkout / 'run.py')} window",
-        "Icon=applications-engineering",
+        f"Exec={program} window",
+        f"Icon={icon}",
+        "StartupWMClass=pcb-inspector",
         "Categories=Science;Electronics;",
     ]
     return "\n".join(lines) + "\n"
@@ -40,7 +41,8 @@ def main() -> None:
             entry.unlink(missing_ok=True)
         else:
             entry.parent.mkdir(parents=True, exist_ok=True)
-            entry.write_text(entry_text(ROOT), encoding="utf-8")
+            text = entry_text(f"python3 {_quoted(ROOT / 'run.py')}", "applications-engineering")
+            entry.write_text(text, encoding="utf-8")
     except OSError as error:
         sys.exit(f"cannot change {entry}: {error.strerror}")
     print(f"{'Removed' if options.remove else 'Wrote'} {entry}")

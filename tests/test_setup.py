@@ -29,7 +29,7 @@ def launcher(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     module.succeeds, module.hand_over, module.can_load = succeeds, list, lambda _: True
-    module.TEST_PROGRAMS = ()
+    module.TEST_PROGRAMS = {}
     return module
 
 
@@ -66,11 +66,11 @@ def test_only_missing_qt_libraries_are_installed_and_only_for_the_window(launche
 
 def test_the_tests_programs_are_installed_for_the_tests_alone(launcher):
     wanted = []
-    launcher.TEST_PROGRAMS, launcher.apt_install = ("no-such-broker",), wanted.extend
+    launcher.TEST_PROGRAMS, launcher.apt_install = {"no-such-broker": "its-package"}, wanted.extend
     launcher.main([])
     assert wanted == []
     launcher.main(["test"])
-    assert wanted == ["no-such-broker"]
+    assert wanted == ["its-package"]
 
 
 def test_the_menu_entry_is_added_and_removed(tmp_path):
