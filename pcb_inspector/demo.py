@@ -1,10 +1,8 @@
 """The demo boards and their recipe."""
 
-import shutil
-
 from pcb_inspector.paths import RESOURCES
 from pcb_inspector.store.errors import RecipeError
-from pcb_inspector.store.files import create_folder
+from pcb_inspector.store.files import create_folder, replace_file
 from pcb_inspector.store.recipes import Recipe, load_recipe, recipes_folder
 
 DEMO_BOARDS = RESOURCES / "demo" / "boards"
@@ -18,7 +16,7 @@ def demo_recipe() -> Recipe:
         try:
             with create_folder(folder) as draft:
                 for path in SHIPPED_RECIPE.iterdir():
-                    shutil.copyfile(path, draft / path.name)  # not copytree, which keeps read-only permissions
+                    replace_file(draft / path.name, path.read_bytes())  # a plain copy would not outlast a power cut
         except OSError as error:
             if not folder.exists():  # otherwise another process made the copy first
                 raise RecipeError(f"cannot copy the demo recipe to {folder}: {error}") from error

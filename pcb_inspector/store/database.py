@@ -1,16 +1,21 @@
 """An SQLite file: opening, migrating, reading and writing."""
 
+import errno
+import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from pcb_inspector.store.errors import LogError
+from pcb_inspector.store.files import make_folder
 
 LOCK_TIMEOUT_S = 10.0
+_LEAST_ROOM_BYTES = 2**20
 
 
 class Database:
@@ -20,10 +25,11 @@ class Database:
         """Migration n takes the schema from version n to n + 1. Messages call the file by its `noun`."""
         self.path, self._migrations, self._noun = path, migrations, noun
         with self._explained("open"):
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             self._connection = sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)
             self._connection.row_factory = sqlite3.Row
             try:
+                self._opened = path.stat()
                 self._migrate()
                 self._make_durable()
             except BaseException:
@@ -51,6 +57,9 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield self._connection
+            # SQLite would go on writing to a file that nobody can open any more.
+            if not (self.path.exists() and os.path.samestat(self.path.stat(), self._opened)):
+                raise OSError("it was deleted, moved or replaced while it was in use: start the program again")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -64,7 +73,22 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise LogError(f"cannot {verb} the {self._noun} {self.path}: {error}") from error
+            raise LogError(f"cannot {verb} the {self._noun} {self.path}: {self._advice(error)}") from error
+
+    def _advice(self, error: Exception) -> str:
+        """SQLite often says no more than "disk I/O error" or "unable to open database file"."""
+        code, number = getattr(error, "sqlite_errorcode", 0) & 0xFF, getattr(error, "errno", None)
+        if code == sqlite3.SQLITE_BUSY:
+            return f"another program has kept it locked for {LOCK_TIMEOUT_S:g} s: close that program ({error})"
+        full = code == sqlite3.SQLITE_FULL or number in (errno.ENOSPC, errno.EDQUOT)
+        forbidden = code == sqlite3.SQLITE_READONLY or number in (errno.EACCES, errno.EROFS)
+        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            with suppress(OSError):
+                full = shutil.disk_usage(self.path.parent).free < _LEAST_ROOM_BYTES
+                forbidden = not os.access(self.path.parent, os.W_OK)
+        if forbidden:
+            return f"it or its folder may not be written to: check the permissions and the disk ({error})"
+        return f"the disk is full: make room on it ({error})" if full else str(error)
 
     def _version(self) -> int:
         version: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
