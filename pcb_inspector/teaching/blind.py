@@ -8,12 +8,13 @@ import numpy as np
 
 from pcb_inspector.inspection.geometry import overlap, window_of
 from pcb_inspector.inspection.values import Box, Mask
-from pcb_inspector.teaching.stack import Board, golden_of
+from pcb_inspector.teaching.golden import golden_of, on_fixture
+from pcb_inspector.teaching.stack import KeptBoard
 
 
-def code_places(boards: Sequence[Board]) -> tuple[Box, ...]:
+def code_places(boards: Sequence[KeptBoard]) -> tuple[Box, ...]:
     """A box round all the codes of each place where most boards have one. A code elsewhere is a stray label."""
-    usual = np.zeros_like(boards[0].outline)
+    usual = np.zeros(boards[0].outline.shape, np.uint8)
     for box in (box for board in boards for box in board.codes):
         if 2 * sum(any(overlap(box, other) for other in board.codes) for board in boards) > len(boards):
             usual[window_of(box)] = 255
@@ -21,9 +22,9 @@ def code_places(boards: Sequence[Board]) -> tuple[Box, ...]:
     return tuple((x, y, x + width, y + height) for x, y, width, height in places)
 
 
-def made_alike(boards: Sequence[Board], blind: Mask | None) -> Sequence[Board]:
+def made_alike(boards: Sequence[KeptBoard], blind: Mask | None) -> Sequence[KeptBoard]:
     """Every board gets the same pixels there, so that none looks odd for them, and nothing is learned from them."""
     if blind is None:
         return boards
-    golden = golden_of([board.pixels for board in boards])
-    return [replace(board, pixels=cv2.copyTo(golden, blind, board.pixels.copy())) for board in boards]
+    golden, seen = golden_of([board.pixels for board in boards]), cv2.bitwise_not(blind)
+    return [replace(board, pixels=on_fixture(board.pixels, golden, seen)) for board in boards]

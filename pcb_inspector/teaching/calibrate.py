@@ -9,6 +9,7 @@ import numpy as np
 
 from pcb_inspector.inspection.geometry import disc
 from pcb_inspector.inspection.values import Floats
+from pcb_inspector.teaching.scratch import Kept, Scratch, in_bands
 
 _DEVIATIONS = 2.0  # above the mean of good boards: about one in forty would exceed it
 _HEADROOM = 1.15
@@ -23,7 +24,7 @@ class Calibration:
 
 
 def calibrate(
-    maps: Sequence[Floats], floor: float, stretches: tuple[float, float], witnesses: Sequence[int] = ()
+    maps: Sequence[Kept], floor: float, stretches: tuple[float, float], witnesses: Sequence[int] = ()
 ) -> Calibration:
     """tolerance = stretch x (floor + what the good boards' `maps` usually show nearby).
 
@@ -38,20 +39,25 @@ def calibrate(
     return Calibration((stretch * (floor + usual)).astype(np.float32), tuple(map(float, peaks / stretch)))
 
 
-def oddest(maps: Sequence[Floats], floor: float, least_stretch: float) -> int | None:
+def oddest(maps: Sequence[Kept], floor: float, least_stretch: float) -> int | None:
     """The index of the board that the others clearly reject, if there is one."""
     # Only what most boards show at a place is excused, so that two with the same defect cannot vouch for each other.
-    usual = np.sort([_widened(each) for each in maps], axis=0)[(len(maps) - 1) // 2]
-    peaks = np.array([(each / (floor + usual)).max() for each in maps])
+    with Scratch() as scratch:
+        widened = [scratch.keep(_widened(each.whole())) for each in maps]
+        usual = in_bands(lambda bands: np.sort(bands, axis=0)[(len(bands) - 1) // 2].copy(), widened)
+    peaks = np.array([(each.whole() / (floor + usual)).max() for each in maps])
     typical = np.sort(peaks)[(len(peaks) - 1) // 2]  # half of the boards may be defective without raising it
     return int(peaks.argmax()) if peaks.max() >= max(_ODD * least_stretch, _ODD_RATIO * typical) else None
 
 
-def _usual_and_peaks(maps: Sequence[Floats], floor: float) -> tuple[Floats, Floats]:
+def _usual_and_peaks(maps: Sequence[Kept], floor: float) -> tuple[Floats, Floats]:
     """The upper range of all the maps at each place, and each map's worst place against that of the others."""
-    total, squares = reduce(np.add, maps), reduce(np.add, map(np.square, maps))
-    others = (_upper_range(total - each, squares - each * each, len(maps) - 1) for each in maps)
-    peaks = [(each / (floor + usual)).max() for each, usual in zip(maps, others, strict=True)]
+    total = reduce(np.add, (each.whole() for each in maps))
+    squares = reduce(np.add, (np.square(each.whole()) for each in maps))
+    peaks = [
+        (each / (floor + _upper_range(total - each, squares - each * each, len(maps) - 1))).max()
+        for each in map(Kept.whole, maps)
+    ]
     return _upper_range(total, squares, len(maps)), np.array(peaks)
 
 

@@ -17,7 +17,8 @@ from pcb_inspector.synthetic.defects import ALL_KINDS
 from pcb_inspector.synthetic.noise import pick, pick_row
 from pcb_inspector.synthetic.pairs import PAIR_PX, Pair, drawn_pairs, painted_pair
 from pcb_inspector.teaching.batches import restoration_batches
-from pcb_inspector.teaching.stack import golden_of
+from pcb_inspector.teaching.golden import MOST_AVERAGED, trimmed_mean
+from pcb_inspector.teaching.scratch import Kept
 
 STEPS = 700
 _DRAWN_SHARE = 0.3  # keeps alive the defects that cannot be painted on this product's pictures
@@ -25,7 +26,7 @@ _HARD_SHARE = 0.4  # of the real pairs, cut where the base model took a good boa
 
 
 def fine_tune(
-    boards: Sequence[Image], mask: Mask, doubts: Floats, device: Device, on_share: Callable[[float], None]
+    boards: Sequence[Kept], mask: Mask, doubts: Floats, device: Device, on_share: Callable[[float], None]
 ) -> bytes:
     """Returns the ONNX model. `doubts` is, for each cell, the most evidence that the base model found on the boards."""
     rng = np.random.default_rng(0)
@@ -45,7 +46,7 @@ def fine_tune(
     return to_onnx(network)
 
 
-def _pairs(boards: Sequence[Image], mask: Mask, doubts: Floats, rng: Generator) -> Iterator[Pair]:
+def _pairs(boards: Sequence[Kept], mask: Mask, doubts: Floats, rng: Generator) -> Iterator[Pair]:
     anywhere = np.argwhere(mask[::CELL_PX, ::CELL_PX]) * CELL_PX
     worst = np.argsort(doubts, axis=None)[-max(50, doubts.size // 200) :]
     doubted = np.column_stack(np.unravel_index(worst, doubts.shape)) * CELL_PX
@@ -55,14 +56,14 @@ def _pairs(boards: Sequence[Image], mask: Mask, doubts: Floats, rng: Generator) 
             yield next(drawn)
             continue
         centre = pick_row(rng, doubted if rng.random() < _HARD_SHARE else anywhere) + rng.integers(-48, 49, 2)
-        board, *others = (_cut(boards[index], centre) for index in rng.permutation(len(boards)))
-        golden = golden_of(others[: pick(rng, [1, len(others), len(others)])]) if others else board
+        board, *others = (_cut(boards[index], centre) for index in rng.permutation(len(boards))[: 1 + MOST_AVERAGED])
+        golden = trimmed_mean(others[: pick(rng, [1, len(others), len(others)])]) if others else board
         kinds = [pick(rng, ALL_KINDS) for _ in range(6)]
         yield painted_pair(board, golden, rng, kinds, vary_board=not others or rng.random() < 0.5)
 
 
-def _cut(picture: Image, centre: Floats) -> Image:
+def _cut(picture: Kept, centre: Floats) -> Image:
     """A pair's square round the (y, x) centre. A board smaller than that is mirrored to fill it."""
     y, x = np.clip(centre - PAIR_PX // 2, 0, np.maximum(0, np.array(picture.shape[:2]) - PAIR_PX))
-    part = picture[y : y + PAIR_PX, x : x + PAIR_PX]
+    part = picture.part(np.s_[y : y + PAIR_PX, x : x + PAIR_PX])
     return cv2.copyMakeBorder(part, 0, PAIR_PX - part.shape[0], 0, PAIR_PX - part.shape[1], cv2.BORDER_REFLECT)

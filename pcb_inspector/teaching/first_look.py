@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from pcb_inspector.inspection.areas import outline_of
 from pcb_inspector.inspection.values import Frame, Image, Polygon
+from pcb_inspector.teaching.line_up import line_up
 from pcb_inspector.teaching.report import LeftOut
-from pcb_inspector.teaching.stack import stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,6 @@ class FirstLook:
 
 def first_look(frames: Iterable[Frame]) -> FirstLook:
     """Raises TeachError where teaching would, for pictures that do not show one product."""
-    stacked = stack(frames)
-    anchor, sources = stacked.anchor, tuple(board.source for board in stacked.boards)
-    return FirstLook(anchor.source, anchor.pixels, outline_of(anchor.outline), sources, tuple(stacked.left_out))
+    lined = line_up(frames, lambda board: board.source)
+    anchor, sources = lined.anchor, tuple(lined.boards)
+    return FirstLook(anchor.source, anchor.pixels, outline_of(anchor.outline), sources, tuple(lined.left_out))

@@ -17,9 +17,9 @@ from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.recipe_limits import check_camera
 from pcb_inspector.store.recipes import Recipe, check_target, load_recipe, save_taught
 from pcb_inspector.store.revisions import check_scale, latest_revision
+from pcb_inspector.teaching.line_up import ELECTORS
 from pcb_inspector.teaching.markup import NO_MARKUP, Markup
 from pcb_inspector.teaching.report import Progress
-from pcb_inspector.teaching.stack import ELECTORS
 from pcb_inspector.teaching.teach import teach
 
 
@@ -46,7 +46,7 @@ def teach_recipe(frames: Iterable[Frame], order: Order, progress: Progress = lam
     frames = iter(frames)
     first = list(islice(frames, ELECTORS))
     order, lost = _carried_over(order, folder, first) if latest_revision(folder) else (order, [])
-    frames = chain(first, frames)
+    frames = chain(iter(first), frames)
     del first  # large frames would stay in memory to the end
     taught = teach(
         frames,

@@ -8,8 +8,8 @@ from pcb_inspector.autoencoder.runtime import BASE_LIMIT
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
 from pcb_inspector.inspection.values import CELL_PX, Box, Image, Reference
+from pcb_inspector.teaching.line_up import whole_cells
 from pcb_inspector.teaching.outline import board_mask, is_binarised
-from pcb_inspector.teaching.stack import whole_cells
 
 
 def untaught_reference(golden: Image, masked: Sequence[Box] = ()) -> Reference:

@@ -135,7 +135,8 @@ def test_fine_tuning_changes_the_model_and_keeps_boards_back_for_the_threshold(g
     assert shares == sorted(shares)
     assert (verdicts(taught, good[5:]), verdicts(taught, samples[8:])) == ({Verdict.OK}, {Verdict.NG})
 
-    clean, marred = seen[0], cv2.circle(seen[0].copy(), (300, 200), 10, (60, 60, 200), -1)
+    clean = seen[0].whole()
+    marred = cv2.circle(clean.copy(), (300, 200), 10, (60, 60, 200), -1)
     restored = Autoencoder(taught.reference.model).restore(marred, taught.reference.golden).image
     assert cv2.norm(restored, clean, cv2.NORM_L2SQR) < 0.2 * cv2.norm(marred, clean, cv2.NORM_L2SQR)
 
