@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from pcb_inspector import __version__
-from pcb_inspector.cli.options import cameras, inspecting, recipes, records, training, window
+from pcb_inspector.cli.options import cameras, care, inspecting, recipes, records, training, window
 
 
 def build_parser() -> ArgumentParser:
@@ -13,8 +13,8 @@ def build_parser() -> ArgumentParser:
         epilog="With no command, the window opens.",
     )
     parser.add_argument("--version", action="version", version=f"pcb-inspector {__version__}")
-    parser.set_defaults(run="window:run_window", recipe=None, folder=None, device="auto")
+    parser.set_defaults(run="window:run_window", recipe=None, folder=None, device="auto", logged=True)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for group in (window, recipes, inspecting, cameras, records, training):
+    for group in (window, recipes, inspecting, cameras, records, training, care):
         group.add_commands(commands)
     return parser

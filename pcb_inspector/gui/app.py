@@ -1,39 +1,72 @@
-"""Opens the window."""
+"""Opens the window, or says in a dialog why it cannot."""
 
+import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pcb_inspector.autoencoder.runtime import Device  # before Qt: on Windows its DLLs can fail to load afterwards
+with suppress(Exception):  # it fails again further down, where a dialog can say so
+    import pcb_inspector.autoencoder.runtime  # noqa: F401 (before Qt: on Windows its DLLs can fail to load afterwards)
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QtMsgType, QTranslator, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication, QWidget
+
 from pcb_inspector.errors import InspectorError
-
-# isort: split
-
-from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
-from PySide6.QtWidgets import QApplication
-
-from pcb_inspector.gui.main_window import MainWindow
-from pcb_inspector.gui.theme import apply_theme
+from pcb_inspector.gui.error_dialog import ErrorDialog
 from pcb_inspector.paths import RESOURCES, data_folder
 
+if TYPE_CHECKING:
+    from pcb_inspector.autoencoder.runtime import Device
 
-def main(recipe: str | None = None, folder: Path | None = None, demo: bool = False, device: Device = "auto") -> int:
+_QT_LEVELS = {QtMsgType.QtDebugMsg: logging.DEBUG, QtMsgType.QtInfoMsg: logging.INFO}
+
+_logger = logging.getLogger(__name__)
+_qts_logger = logging.getLogger("pcb_inspector.qt")
+
+
+def main(recipe: str | None = None, folder: Path | None = None, demo: bool = False, device: "Device" = "auto") -> int:
     """Returns the exit status once the window is closed. Main thread only."""
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        # Qt would abort the process.
+    if not has_display():  # Qt would abort the process
         raise InspectorError("there is no display to open the window on; `pcb-inspector inspect` needs none")
+    qInstallMessageHandler(lambda kind, _, text: _qts_logger.log(_QT_LEVELS.get(kind, logging.WARNING), "%s", text))
     application = QApplication(["pcb-inspector"])
-    apply_theme(application)
-    install_translators(application, QLocale())
-    window = MainWindow(device)
     try:
-        window.inspect.open(recipe, folder, demo=demo)
-        window.showMaximized()
-        _close_on_interrupt(window)
-        return application.exec()
+        install_translators(application, QLocale())
+        return _run(application, recipe, folder, demo, device)
+    except Exception as error:
+        _logger.info("the window cannot open", exc_info=error)  # now, since the dialog refers to it
+        dialog = ErrorDialog()
+        dialog.add_failed_start(error)
+        _close_on_interrupt(dialog)
+        dialog.exec()
+        raise
     finally:
-        window.close()
+        qInstallMessageHandler(None)  # Qt outlives Python
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _run(application: QApplication, recipe: str | None, folder: Path | None, demo: bool, device: "Device") -> int:
+    # Not at the top, so that a library that fails to load gets the dialog too.
+    from pcb_inspector.gui.main_window import MainWindow
+    from pcb_inspector.gui.safety_net import SafetyNet
+    from pcb_inspector.gui.theme import apply_theme
+
+    apply_theme(application)
+    window = MainWindow(device)
+    with SafetyNet(window).catching():
+        try:
+            window.inspect.open(recipe, folder, demo=demo)
+            window.showMaximized()
+            _close_on_interrupt(window)
+            return application.exec()
+        finally:
+            window.close()
 
 
 def install_translators(application: QApplication, locale: QLocale) -> list[QTranslator]:
@@ -48,7 +81,7 @@ def install_translators(application: QApplication, locale: QLocale) -> list[QTra
     return [ours, qts]
 
 
-def _close_on_interrupt(window: MainWindow) -> None:
+def _close_on_interrupt(window: QWidget) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     # Python handles a signal only while it runs, and an idle Qt loop never lets it.

@@ -46,6 +46,8 @@ class MainWindow(QMainWindow):
         self._menus: list[QMenu] = []
         self._workspaces = column()
         self.lost_scan = Label(role="fault", wrap=True)
+        self.halt_notice = ShortenedLabel(role="fault")  # the safety net's
+        self.halt_notice.hide()
         self.status_line = ShortenedLabel(role="muted")
         self.status_line.setContentsMargins(8, 0, 8, 2)
         self.statusBar().addWidget(self.status_line, 1)
@@ -148,7 +150,7 @@ class MainWindow(QMainWindow):
         scroller = QScrollArea(widgetResizable=True)  # on a screen that is too small, nothing is out of reach
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(stage)
-        right = column(self.lost_scan, scroller, grow=scroller)
+        right = column(self.halt_notice, self.lost_scan, scroller, grow=scroller)
         layout = row(rail, right, grow=right)
         for each in (right, layout):
             each.setSpacing(0)

@@ -31,6 +31,18 @@ def list_cameras(producer: Path) -> list[CameraInfo]:
         return [_describe(device, producer) for device in harvester.device_info_list]
 
 
+def try_producer(producer: Path) -> None:
+    """Loads and unloads one that is not in use, with no search for cameras. Raises CameraError."""
+    if not producer.is_file():
+        raise CameraError(f"no such GenTL producer: {producer}")
+    trial = gentl.GenTLProducer.create_producer()
+    try:
+        trial.open(str(producer))
+    except gentl.GenericException as error:
+        raise CameraError(f"{producer} is not a GenTL producer that this computer can load") from error
+    trial.close()
+
+
 def open_camera(producer: Path, serial: str) -> "GenTLDriver | None":
     """Not on the main thread, where harvesters would take over Ctrl+C."""
     with ExitStack() as held:
@@ -156,17 +168,10 @@ def _loaded(producer: Path) -> Iterator[Any]:
 
 
 def _load(producer: Path) -> Any:
-    if not producer.is_file():
-        raise CameraError(f"no such GenTL producer: {producer}")
     harvester = Harvester(logger=_quiet)
     harvester.add_file(str(producer))
     harvester.update()
     if not harvester.device_info_list:  # harvesters says nothing of a file that it could not load
         harvester.reset()
-        trial = gentl.GenTLProducer.create_producer()
-        try:
-            trial.open(str(producer))
-        except gentl.GenericException as error:
-            raise CameraError(f"{producer} is not a GenTL producer that this computer can load") from error
-        trial.close()
+        try_producer(producer)
     return harvester

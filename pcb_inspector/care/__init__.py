@@ -1,0 +1,1 @@
+"""Looking after a station: the doctor's checks, backup and restore."""
