@@ -4,23 +4,27 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, model_validator
 
+from pcb_inspector.autoencoder.encoding import encode
 from pcb_inspector.autoencoder.sessions import Device, run, session
 from pcb_inspector.errors import DeviceError, InspectorError
 from pcb_inspector.inspection.unguided import Look
+from pcb_inspector.inspection.values import CELL_PX, Floats
+from pcb_inspector.reading.files import read_file
+from pcb_inspector.reading.networks import LARGEST_MODEL_BYTES, check_network
 
 FORMAT_VERSION = 1
 CARD_KEY = "pcb_inspector"
-LARGEST_FILE_BYTES = 200_000_000
 _SEAL_KEY, _SEAL_BYTES = "sha256", 64  # a damaged weight would load, and might pass every board
 
 Architecture = Literal["paper", "paper-plain", "compact"]
 PLANES: dict[Architecture, int] = {"paper": 3, "paper-plain": 3, "compact": 4}  # of the network's output
-_Limit = Annotated[float, Field(gt=0, le=255)]
+_Limit = Annotated[float, Field(ge=1, le=255)]
+_TRIAL_PX = 64
 
 
 class ModelError(InspectorError):
@@ -30,7 +34,7 @@ class ModelError(InspectorError):
 class Split(BaseModel, frozen=True):
     """Each part's source images: their names in the dataset, and a digest of each."""
 
-    seed: int
+    seed: int = Field(ge=0)
     training: dict[str, str]
     calibration: dict[str, str]
     test: dict[str, str]
@@ -58,6 +62,14 @@ class Card(BaseModel, frozen=True):
     split: Split
     effort: Effort
 
+    @model_validator(mode="after")
+    def _plausible_looks(self) -> Self:
+        """Others would let a dark or blurred picture through, and that has no defects."""
+        least, most = self.looks
+        if not (1 <= least.brightness <= most.brightness <= 256 and 0 <= least.crispness <= most.crispness < np.inf):
+            raise ValueError("no pictures have these looks")
+        return self
+
 
 @dataclass(frozen=True)
 class TrainedModel:
@@ -78,32 +90,39 @@ def with_card(network: bytes, card: Card) -> bytes:
 def read_model(path: str | Path) -> TrainedModel:
     path = Path(path)
     try:
-        if not path.is_file() or path.stat().st_size > LARGEST_FILE_BYTES:
-            raise ModelError(f"it is not a file, or is over {LARGEST_FILE_BYTES // 10**6} MB")
-        onnx = path.read_bytes()
-        card = card_in(onnx)
-        if card is None:
+        onnx = read_file(path, LARGEST_MODEL_BYTES)
+        check_network(onnx)
+        if (card := _read_card(onnx, "auto")) is None:
             raise ModelError("it was not made by `pcb-inspector train`")
-        _try_out(onnx, card.architecture)
-    except (OSError, ModelError, DeviceError) as error:
+        _try_trained(onnx, "auto", card.architecture)
+    except (OSError, ValueError, ModelError, DeviceError) as error:
         raise ModelError(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
     return TrainedModel(onnx, card)
 
 
 def card_in(onnx: bytes, device: Device = "auto") -> Card | None:
-    """None for a golden-guided model, which has no card."""
+    """None for a golden-guided model, which has no card. Raises ModelError unless the network does what it should."""
+    card = _read_card(onnx, device)
+    if card is None:
+        _try_guided(onnx, device)
+    else:
+        _try_trained(onnx, device, card.architecture)
+    return card
+
+
+def _read_card(onnx: bytes, device: Device) -> Card | None:
     network = session(onnx, device)
     try:
         notes = network.get_modelmeta().custom_metadata_map
         if CARD_KEY not in notes:
             return None
         if (version := json.loads(notes[CARD_KEY])["format"]) > FORMAT_VERSION:
-            raise ModelError(f"it has format {version}, newer than this program's: update PCB Inspector")
+            raise ModelError(f"the model has format {version}, newer than this program's: update PCB Inspector")
         card = Card.model_validate_json(notes[CARD_KEY])
-    except (ValidationError, ValueError, LookupError, TypeError, RecursionError) as error:
-        raise ModelError("its card is damaged") from error
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise ModelError("the model's card is damaged") from error
     if _SEAL_KEY in notes and notes[_SEAL_KEY] != _seal(onnx):
-        raise ModelError("it was damaged or changed after training")
+        raise ModelError("the model was damaged or changed after training")
     return card
 
 
@@ -111,10 +130,26 @@ def _seal(content: bytes) -> str:
     return hashlib.sha256(content[:-_SEAL_BYTES]).hexdigest()
 
 
-def _try_out(onnx: bytes, architecture: Architecture) -> None:
+def _try_trained(onnx: bytes, device: Device, architecture: Architecture) -> None:
+    planes = _tried(onnx, device, np.zeros((1, 3, _TRIAL_PX, _TRIAL_PX), np.float32))
+    if planes.shape != (1, PLANES[architecture], _TRIAL_PX, _TRIAL_PX):
+        raise ModelError(f"the model's network is not the {architecture} one that its card names")
+
+
+def _try_guided(onnx: bytes, device: Device) -> None:
+    """One that doubts neither a black nor a white blot on grey would pass every board."""
+    golden = np.full((_TRIAL_PX, _TRIAL_PX, 3), 128, np.uint8)
+    board = golden.copy()
+    board[12:24, 12:24], board[40:52, 40:52] = 0, 255
+    cells = _tried(onnx, device, encode(board, golden)[None])
+    if cells.shape != (1, 4, _TRIAL_PX // CELL_PX, _TRIAL_PX // CELL_PX):
+        raise ModelError("the model is not an autoencoder of this program")
+    if cells[0, 0].max() <= 0:
+        raise ModelError("the model is blind: it does not find even the boldest defect")
+
+
+def _tried(onnx: bytes, device: Device, batch: Floats) -> Floats:
     try:
-        output = run(session(onnx, "auto"), np.zeros((1, 3, 32, 32), np.float32))
+        return run(session(onnx, device), batch)
     except Exception as error:  # the library's errors share no narrower base
-        raise ModelError(f"its network does not run: {error}") from error
-    if output.shape != (1, PLANES[architecture], 32, 32):
-        raise ModelError(f"its network is not the {architecture} one that its card names")
+        raise ModelError(f"the model does not run: {error}") from error

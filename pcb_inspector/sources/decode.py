@@ -1,6 +1,5 @@
 """Image files and arrays to upright 8-bit BGR pixels."""
 
-import stat
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,12 @@ from PIL.ImageFile import ImageFile
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.values import Image
-from pcb_inspector.sources.header import BROKEN, check_size, is_upright_jpeg, opencv_misreads, read_header
+from pcb_inspector.reading.files import open_file
+from pcb_inspector.reading.pictures import BROKEN, LARGEST_PICTURE_BYTES, check_size, decode
+from pcb_inspector.sources.header import is_upright_jpeg, opencv_misreads, read_header
 
 _SENSOR_BITS = (10, 12, 14, 16)
+_UPRIGHT = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH  # these apply the EXIF rotation; UNCHANGED does not
 
 
 def read_image(path: Path) -> Image:
@@ -24,17 +26,17 @@ def read_image(path: Path) -> Image:
 def read_with_jpeg(path: Path) -> tuple[Image, bytes | None]:
     """Also the file's content, if it is a JPEG that needs no turning: the smallest exact copy of its pixels."""
     try:
-        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
-            raise FrameError("it is not an ordinary file")
-        with path.open("rb") as file:
+        with open_file(path, LARGEST_PICTURE_BYTES) as file:
             header = read_header(file)
             if opencv_misreads(header):
                 return _decode_with_pillow(header), None
             file.seek(0)
             content = file.read()
-            return to_bgr8(_decode(content)), content if is_upright_jpeg(header) else None
+            return to_bgr8(decode(header, content, _UPRIGHT)), content if is_upright_jpeg(header) else None
     except OSError as error:
         raise FrameError(f"the file cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise FrameError(str(error)) from error
     except MemoryError as error:
         raise FrameError("the file is too large for this computer's memory") from error
 
@@ -45,7 +47,10 @@ def to_bgr8(pixels: NDArray[Any]) -> Image:
         raise FrameError(f"the pixels are {pixels.dtype}; only unsigned 8 and 16 bits are read")
     if pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,), (4,)) or not pixels.size:
         raise FrameError(f"an array of shape {pixels.shape} is not a grey, BGR or BGRA picture")
-    check_size(width=pixels.shape[1], height=pixels.shape[0])
+    try:
+        check_size(width=pixels.shape[1], height=pixels.shape[0])
+    except ValueError as error:
+        raise FrameError(str(error)) from error
     pixels = np.ascontiguousarray(np.atleast_3d(pixels)[..., :3])
     if pixels.dtype == np.uint16:
         pixels = cv2.convertScaleAbs(pixels, alpha=255 / _full_scale(pixels))
@@ -57,17 +62,6 @@ def _full_scale(pixels: NDArray[Any]) -> int:
     widened_from_8_bits = np.gcd.reduce(pixels[::7, ::7], axis=None) in (256, 257)
     brightest = 0xFFFF if widened_from_8_bits else int(pixels.max())  # such a picture may be dark, but is not 12-bit
     return next((1 << bits) - 1 for bits in _SENSOR_BITS if brightest < 1 << bits)
-
-
-def _decode(content: bytes) -> NDArray[Any]:
-    try:
-        # Unlike imread, imdecode refuses a truncated JPEG. These flags apply the EXIF rotation; UNCHANGED does not.
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    except cv2.error as error:
-        raise FrameError(f"{BROKEN} ({error.err})") from error
-    if pixels is None:
-        raise FrameError(BROKEN)
-    return pixels
 
 
 def _decode_with_pillow(tiff: ImageFile) -> Image:

@@ -9,6 +9,7 @@ from pcb_inspector.inspection.values import Box, Inspection, Kind, Verdict
 from pcb_inspector.store.errors import RecordError
 
 _CALLS_COMPARED = 20  # the strongest of each board; a wrecked one has a call everywhere
+_HIGHEST_LIMIT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class AlarmLimits:
     def __post_init__(self) -> None:
         if min(astuple(self)) < 0:
             raise RecordError("an alarm limit cannot be negative")
+        if max(astuple(self)) > _HIGHEST_LIMIT:
+            raise RecordError(f"an alarm limit cannot be over {_HIGHEST_LIMIT:,}")
         if self.repeats > self.within_boards:
             raise RecordError(f"a defect cannot repeat {self.repeats} times within {self.within_boards} boards")
 

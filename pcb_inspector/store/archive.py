@@ -1,14 +1,14 @@
 """A whole recipe as one ZIP file, to take to another station. What is imported is trusted in nothing."""
 
 import io
-import shutil
 import tempfile
 import zipfile
-import zlib
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from pcb_inspector.store.assets import ASSET_NAME, read_asset
+from pcb_inspector.reading.files import named, open_file, read_text
+from pcb_inspector.reading.zips import LARGEST_ZIP_BYTES, read_members
+from pcb_inspector.store.assets import ASSET_NAME, read_asset, read_network
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.files import create_folder, replace_file
 from pcb_inspector.store.recipes import (
@@ -25,11 +25,7 @@ from pcb_inspector.store.revisions import REVISION_NAME, Revision, append_revisi
 ARCHIVE_SUFFIX = ".pcbrecipe"
 
 _NAME_FILE = "name.txt"
-_MOST_FILES = 20_000
-_MOST_BYTES = 4 * 2**30
-_MOST_TEXT_BYTES = 8 * 2**20
-_MOST_GROWTH = 20  # exports are not compressed, and a recipe's files would hardly shrink
-_HARMLESS_BYTES = 32 * 2**20
+_LARGEST_NAME_BYTES = 10_000
 
 
 class RecipeExistsError(RecipeError):
@@ -94,35 +90,19 @@ def _copy(files: list[Path], folder: Path) -> None:
 
 def _unpack(file: Path, folder: Path) -> str:
     """Returns the recipe's name, made fit for a folder."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            _check_members(archive.infolist(), file.stat().st_size)
-            for member in archive.infolist():
-                # zipfile stops at the size that a member states, and checks its CRC.
-                with archive.open(member) as source, (folder / member.filename).open("xb") as target:
-                    shutil.copyfileobj(source, target)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last for a password
-        raise ValueError(f"it is not a recipe file, or is damaged ({error})") from error
-    name = (folder / _NAME_FILE).read_text("utf-8-sig")
-    (folder / _NAME_FILE).unlink()
-    return fit_name(name) or "Imported"
-
-
-def _check_members(members: list[zipfile.ZipInfo], packed_bytes: int) -> None:
-    if _NAME_FILE not in (member.filename for member in members):
+    with open_file(file, LARGEST_ZIP_BYTES) as packed:
+        for name, content in read_members(packed, _checked_name):
+            (folder / name).write_bytes(content)
+    if not (folder / _NAME_FILE).exists():
         raise ValueError("it is not a recipe file")
-    if len(members) > _MOST_FILES:
-        raise ValueError(f"it holds over {_MOST_FILES} files")
-    for member in members:
-        if member.filename != _NAME_FILE and not _belongs(member.filename):
-            raise ValueError(f"it holds {member.filename!r}, which is no part of a recipe")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without limit
-            raise ValueError(f"{member.filename} is compressed in a way that is not supported")
-        if not ASSET_NAME.fullmatch(member.filename) and member.file_size > _MOST_TEXT_BYTES:
-            raise ValueError(f"{member.filename} is too large")
-    total = sum(member.file_size for member in members)
-    if total > min(_MOST_BYTES, max(_HARMLESS_BYTES, _MOST_GROWTH * packed_bytes)):
-        raise ValueError(f"it would unpack to {total / 2**20:.0f} MB, which is too large")
+    with named(_NAME_FILE):
+        return fit_name(read_text(folder / _NAME_FILE, _LARGEST_NAME_BYTES)) or "Imported"
+
+
+def _checked_name(name: str) -> bool:
+    if name != _NAME_FILE and not _belongs(name):
+        raise ValueError(f"it holds {name!r}, which is no part of a recipe")
+    return True
 
 
 def _checked(folder: Path, assets: list[Path]) -> Revision:
@@ -130,26 +110,7 @@ def _checked(folder: Path, assets: list[Path]) -> Revision:
     if not (number := latest_revision(folder)):
         raise ValueError("it holds no revision")
     for path in assets:
-        read_asset(folder, path.name)
+        (read_network if path.suffix == ".onnx" else read_asset)(folder, path.name)
     newest = read_revision(folder, number)
     read_reference(folder, newest)
-    for path in folder.glob("*.onnx"):
-        _check_model(path)
     return newest
-
-
-def _check_model(path: Path) -> None:
-    """A model must be plain layers with their weights inside. ONNX could also loop for ever, or read other files."""
-    import onnx  # slow to load, and needed nowhere else outside training
-
-    try:
-        model = onnx.load_model_from_string(path.read_bytes())
-    except Exception as error:  # protobuf's own, which onnx does not export
-        raise ValueError(f"{path.name} is not a model") from error
-    graph = model.graph
-    attributes = [attribute for node in graph.node for attribute in node.attribute]
-    tensors = [*graph.initializer, *(tensor for each in attributes for tensor in (each.t, *each.tensors))]
-    sparse = graph.sparse_initializer or any(each.HasField("sparse_tensor") for each in attributes)
-    nested = model.functions or any(each.HasField("g") or each.graphs for each in attributes)
-    if sparse or nested or any(node.domain for node in graph.node) or any(each.external_data for each in tensors):
-        raise ValueError(f"{path.name} is more than plain layers and their weights")

@@ -39,7 +39,7 @@ def _parse(typed: str) -> tuple[datetime, datetime]:
     try:
         # Whatever the text leaves out shows as a difference between these two readings.
         early, late = (_read(typed, text, default) for default in (datetime(2000, 1, 1), datetime(2004, 12, 31, 23)))
-    except (ValueError, OverflowError) as error:
+    except (ValueError, ArithmeticError) as error:
         raise RecordError(f"{typed!r} is not a date: {_EXAMPLE}") from error
     has_time = early.hour == late.hour
     if has_time and (early.date(), late.date()) == (date(2000, 1, 1), date(2004, 12, 31)):
@@ -63,6 +63,8 @@ def _read(typed: str, text: str, default: datetime) -> datetime:
         # dateutil would take an unknown name for local time, and UTC+2 for two hours west.
         if (name and offset_s != 0) or re.search(r"(UTC|GMT)\s*[+-]", text):
             raise RecordError(f"{typed!r} names a time zone: leave it out for local time, or write it like +01:00")
+        if abs(offset_s or 0) >= 24 * 3600:
+            raise ValueError(text)
         return offset_s
 
     month_first = parser.parse(text, default=default, tzinfos=zone)

@@ -5,12 +5,15 @@ import io
 import json
 import sqlite3
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import numpy as np
+from pydantic import Field, TypeAdapter
 
 from pcb_inspector.inspection.defect_map import cells_of
 from pcb_inspector.inspection.late_pictures import LatePictures
@@ -18,6 +21,10 @@ from pcb_inspector.inspection.lighting import Light
 from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.values import Frame, Image, Pictures
 from pcb_inspector.inspection.warp import Warp
+from pcb_inspector.reading.arrays import array_in, arrays_in
+from pcb_inspector.reading.files import open_file
+from pcb_inspector.reading.pictures import LONGEST_SIDE_PX, picture_in
+from pcb_inspector.reading.zips import LARGEST_ZIP_BYTES, read_members
 from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import make_folder, sync_folder, synced_file
@@ -29,6 +36,8 @@ _RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, a
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 _AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION  # so that every reader sees a kept frame upright
 _FILES_A_FOLDER = 1000
+_Edge = Annotated[int, Field(ge=-LONGEST_SIDE_PX, le=LONGEST_SIDE_PX)]
+_BOXES = TypeAdapter(tuple[tuple[_Edge, _Edge, _Edge, _Edge], ...])
 
 
 @dataclass(frozen=True)
@@ -129,55 +138,63 @@ def save_evidence(
 
 def read_frame(log: Database, record: Record) -> Frame | None:
     """The very pixels that were inspected; None when they are not kept."""
-    file, notes = read_frame_file(log, record), _unpack(log, record, "masked")
-    if not file or not notes:
-        return None
-    masked = tuple(tuple(box) for box in json.loads(notes["masked.json"]))
-    return Frame(record.source, _decoded(file[1]), serial=record.serial, masked=masked)
+    with _explained(log, record):
+        if not (file := read_frame_file(log, record)):
+            return None
+        masked = _BOXES.validate_json(_unpack(log, record, "masked")["masked.json"])
+        return Frame(record.source, picture_in(file[1], _AS_STORED), serial=record.serial, masked=masked)
 
 
 def read_frame_file(log: Database, record: Record) -> tuple[str, bytes] | None:
     """The frame as an image file: its name's ending, and its content."""
-    for name, content in _unpack(log, record, "frame").items():
-        return Path(name).suffix, content
-    return None
+    with _explained(log, record):
+        files = _unpack(log, record, "frame")
+    return next(((ending, files[f"frame{ending}"]) for ending in (".jpg", ".png") if f"frame{ending}" in files), None)
 
 
 def read_pictures(log: Database, record: Record) -> Pictures | None:
     """Good for showing, not for judging again. None for a board that was not inspected, or when they are not kept."""
-    files, golden = _unpack(log, record, "board", "placing", "map", "restored"), read_golden(log, record)
-    if not files or golden is None:
-        return None
-    if "board.jpg" in files:
-        board = _decoded(files["board.jpg"])
-    elif frame := read_frame_file(log, record):
-        board = _placed(_decoded(frame[1]), files["placing.npz"], golden).whole()
-    else:
-        return None
-    steps = _decoded(files["map.png"], cv2.IMREAD_UNCHANGED)
-    restored = board.copy()
-    cells_of(restored)[steps >= _RESTORED_FROM] = np.load(io.BytesIO(files["restored.npy"]), allow_pickle=False)
-    to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record.id])[0][0])
-    return Pictures(board, golden, restored, steps.astype(np.float32) / _MAP_STEPS, np.array(to_frame))
+    with _explained(log, record):
+        files, golden = _unpack(log, record, "board", "placing", "map", "restored"), read_golden(log, record)
+        if not files or golden is None:
+            return None
+        if "board.jpg" in files:
+            board = picture_in(files["board.jpg"], _AS_STORED)
+        elif frame := read_frame_file(log, record):
+            board = _placed(picture_in(frame[1], _AS_STORED), files["placing.npz"], golden).whole()
+        else:
+            return None
+        steps, restored = picture_in(files["map.png"], cv2.IMREAD_ANYDEPTH), board.copy()
+        if board.shape != golden.shape or steps.shape != cells_of(golden).shape[:2]:
+            raise ValueError("its pictures differ in size")
+        cells_of(restored)[steps >= _RESTORED_FROM] = array_in(files["restored.npy"])
+        to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record.id])[0][0])
+        return Pictures(board, golden, restored, steps.astype(np.float32) / _MAP_STEPS, np.array(to_frame))
 
 
 def read_golden(log: Database, record: Record) -> Image | None:
     """It outlasts the recipe, but not the evidence."""
     rows = log.read("SELECT jpeg FROM evidence JOIN goldens ON golden = digest WHERE inspection_id = ?", [record.id])
-    return _decoded(rows[0]["jpeg"]) if rows else None
+    with _explained(log, record):
+        return picture_in(rows[0]["jpeg"], _AS_STORED) if rows else None
 
 
 def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
-    if not record.has_evidence:
-        return {}
-    path = evidence_path(log, record.id)
+    if record.has_evidence:
+        with suppress(FileNotFoundError), open_file(evidence_path(log, record.id), LARGEST_ZIP_BYTES) as file:
+            return dict(read_members(file, lambda name: Path(name).stem in stems))
+    return {}
+
+
+@contextmanager
+def _explained(log: Database, record: Record) -> Iterator[None]:
+    """Arrays that do not fit one another fail in numpy and OpenCV, with any of these types."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return {name: archive.read(name) for name in archive.namelist() if Path(name).stem in stems}
-    except FileNotFoundError:
-        return {}
-    except (OSError, EOFError, zipfile.BadZipFile) as error:
-        raise RecordError(f"the evidence of record {record.id} in {path} cannot be read: {error}") from error
+        yield
+    except (OSError, ValueError, LookupError, TypeError, cv2.error) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        path = evidence_path(log, record.id)
+        raise RecordError(f"the evidence of record {record.id} in {path} cannot be read: {cause}") from error
 
 
 def _placing_of(placed: Placed) -> bytes:
@@ -187,7 +204,7 @@ def _placing_of(placed: Placed) -> bytes:
 
 
 def _placed(frame: Image, placing: bytes, golden: Image) -> Placed:
-    arrays = dict(np.load(io.BytesIO(placing), allow_pickle=False))
+    arrays = arrays_in(placing)
     return Placed(frame, Warp(arrays.pop("landings")), Light(**arrays), Backdrop(golden, None))
 
 
@@ -202,10 +219,3 @@ def _same(first: Image, second: Image) -> bool:
 
 def _encoded(suffix: str, pixels: Image, options: tuple[int, ...] = ()) -> bytes:
     return cv2.imencode(suffix, pixels, options)[1].tobytes()
-
-
-def _decoded(content: bytes, flags: int = _AS_STORED) -> Image:
-    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
-    if pixels is None:
-        raise RecordError("a picture of the evidence is damaged")
-    return pixels

@@ -6,11 +6,12 @@ import secrets
 import unicodedata
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import as_text, data_folder
-from pcb_inspector.store.files import replace_file
+from pcb_inspector.reading.files import MB, read_text
+from pcb_inspector.store.files import make_folder, replace_file
 
 SHORTEST_PIN, LONGEST_PIN = 4, 64
 
@@ -31,10 +32,10 @@ def pin_is_set() -> bool:
 def pin_matches(pin: str) -> bool:
     """True also when no PIN is set. A damaged file unlocks nothing."""
     try:
-        kept = _Hashed.model_validate_json(_path().read_bytes())
+        kept = _Hashed.model_validate_json(read_text(_path(), MB))
     except FileNotFoundError:
         return True
-    except (OSError, ValidationError) as error:
+    except (OSError, ValueError) as error:
         raise PinError(f"the PIN's file {_path()} cannot be read: delete it, then set a new PIN") from error
     return hmac.compare_digest(_hash(pin, kept.salt), kept.scrypt)
 
@@ -54,7 +55,7 @@ def set_pin(new: str | None, *, current: str = "") -> None:
             _path().unlink(missing_ok=True)
         else:
             salt = secrets.token_hex(16)
-            data_folder().mkdir(parents=True, exist_ok=True)
+            make_folder(data_folder())
             replace_file(_path(), _Hashed(salt=salt, scrypt=_hash(new, salt)).model_dump_json().encode())
     except OSError as error:
         raise PinError(f"cannot write {_path()}: {error.strerror or error}") from error

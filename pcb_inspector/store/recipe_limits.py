@@ -21,8 +21,8 @@ from pcb_inspector.store.errors import RecipeError
 MOST_AREAS = 200
 MOST_CORNERS = 1000
 LARGEST_MIN_SIZE_PX = 200.0
+LEAST_INSPECTED_PX = 32 * 32
 _FARTHEST_PX = 100_000
-_LEAST_INSPECTED_PX = 32 * 32
 
 
 def check_markup(outline: Polygon | None, areas: Sequence[Area], min_size_px: float) -> None:
@@ -50,7 +50,7 @@ def check_drawings(reference: Reference) -> None:
 
 def check_something_is_inspected(board: Mask, ignored: Mask | None) -> None:
     """Otherwise every board would pass."""
-    if cv2.countNonZero(board if ignored is None else cv2.subtract(board, ignored)) < _LEAST_INSPECTED_PX:
+    if cv2.countNonZero(board if ignored is None else cv2.subtract(board, ignored)) < LEAST_INSPECTED_PX:
         raise RecipeError("the outline and the ignored areas leave nothing to inspect")
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -17,7 +16,7 @@ from natsort import natsorted
 
 from pcb_inspector.inspection.geometry import polygon_of
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Area, CameraSettings, Learned, Polygon, Reference
-from pcb_inspector.paths import as_text, data_folder
+from pcb_inspector.paths import as_text, data_folder, portable_name
 from pcb_inspector.store.assets import ASSET_NAME, Assets, read_assets, read_learned, write_assets, write_learned
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.files import create_folder, is_draft
@@ -35,7 +34,6 @@ from pcb_inspector.store.revisions import (
 )
 from pcb_inspector.teaching.report import Taught, TeachReport
 
-_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')  # on one system or another
 _LONGEST_NAME = 80
 _PLAIN_FIELDS = ("outline", "areas", "min_size_px", "code_places")  # a Reference and a Revision hold these alike
 
@@ -93,7 +91,7 @@ def list_recipes() -> list[Path]:
 
 def fit_name(text: str) -> str:
     """The nearest name that a folder may have on any system. It may be empty."""
-    return _NOT_IN_A_NAME.sub("_", text.strip())[:_LONGEST_NAME].strip(". ")
+    return portable_name(text.strip().strip(". "))[:_LONGEST_NAME].strip(". ")
 
 
 def named_recipe(name: str) -> Path:
@@ -102,7 +100,8 @@ def named_recipe(name: str) -> Path:
         raise RecipeError("a recipe needs a name")
     if fit_name(name) != name.strip():
         raise RecipeError(
-            f'a name has at most {_LONGEST_NAME} characters, none of < > : " / \\ | ? *, and no dot at either end'
+            f'a name has at most {_LONGEST_NAME} characters, none of < > : " / \\ | ? *, and no dot at either end, '
+            "and is not a Windows device such as AUX"
         )
     return recipes_folder() / name.strip()
 

@@ -9,23 +9,25 @@ import json
 import os
 import stat
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from pydantic import FiniteFloat, Json, TypeAdapter, ValidationError
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.inspection.values import LOWEST_THRESHOLD, Call, Inspection, Verdict
 from pcb_inspector.paths import data_folder
 from pcb_inspector.store.database import Database, insert, stamp
+from pcb_inspector.store.errors import LogError
 
 RESULTS_KEPT = timedelta(days=30)  # since their folder was last open
 
 # Add entries; never edit one that was released. Paths are bytes, as not every file name is text.
-_MIGRATIONS = (
+MIGRATIONS = (
     (
         """CREATE TABLE files (
             path BLOB PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL, former_content TEXT
@@ -55,6 +57,7 @@ _NOTE_FILE = """INSERT INTO files VALUES (?, ?, ?, NULL) ON CONFLICT (path) DO U
 _FORGET_FILES = """DELETE FROM files WHERE content NOT IN (SELECT content FROM results)
     AND NOT EXISTS (SELECT 1 FROM labels WHERE labels.content IN (files.content, former_content))"""
 _MARKS = TypeAdapter(tuple[Call, ...])
+_RESULT = TypeAdapter(tuple[FiniteFloat, FiniteFloat | None, str | None, Json[dict[str, FiniteFloat]], str])
 
 
 class LabelError(InspectorError):
@@ -96,7 +99,10 @@ class Result:
 
     @cached_property
     def _marks(self) -> tuple[Call, ...]:
-        return _MARKS.validate_json(self.packed_marks)
+        try:
+            return _MARKS.validate_json(self.packed_marks)
+        except ValidationError as error:
+            raise _damaged("a board's marks") from error
 
 
 @dataclass(frozen=True)
@@ -107,6 +113,10 @@ class Board:
     result: Result | None = None
     label: BoardLabel | None = None
     former_label: BoardLabel | None = None  # of another picture that had this path
+
+
+def reviews_path() -> Path:
+    return data_folder() / "reviews.sqlite"
 
 
 def stamp_of(path: Path) -> str | None:
@@ -121,11 +131,12 @@ class Reviews(Database):
     """`judge` is any text that names what the scores depend on. A result holds only for the same text."""
 
     def __init__(self) -> None:
-        super().__init__(data_folder() / "reviews.sqlite", _MIGRATIONS, "review file")
+        super().__init__(reviews_path(), MIGRATIONS, "review file")
 
     def last_choice(self) -> Choice:
         for paths, recipe in self.read("SELECT paths, recipe FROM last_choice"):
-            return Choice(tuple(map(Path, json.loads(paths))), recipe and Path(os.fsdecode(recipe)))
+            with suppress(ValueError, TypeError, RecursionError):  # a damaged choice is only forgotten
+                return Choice(tuple(map(Path, json.loads(paths))), Path(os.fsdecode(recipe)) if recipe else None)
         return Choice()
 
     def remember(self, choice: Choice) -> None:
@@ -198,10 +209,26 @@ class Reviews(Database):
 
     def _look_up(self, path: Path, its_stamp: str | None, judge: str) -> Board:
         for content, label, former_label, *result in self.read(_LOOK_UP, (judge, os.fsencode(path), its_stamp)):
-            known = None if result[0] is None else Result(*result)
+            known = Result(*result) if _is_sound(result) else None
             return Board(path, its_stamp, content, known, _label(label), _label(former_label))
         return Board(path, its_stamp)
 
 
+def _is_sound(result: Sequence[object]) -> bool:
+    """SQLite notices no damage inside a row. Such a result counts as absent, so its board is inspected again."""
+    try:
+        _, score, _, peaks, _ = _RESULT.validate_python(tuple(result), strict=True)
+    except ValidationError:
+        return False
+    return score is None or score >= max(peaks.values(), default=0)
+
+
 def _label(text: str | None) -> BoardLabel | None:
-    return BoardLabel(text) if text else None
+    try:
+        return None if text is None else BoardLabel(text)
+    except ValueError as error:
+        raise _damaged("a label") from error
+
+
+def _damaged(what: str) -> LogError:
+    return LogError(f"the review file {reviews_path()} is damaged in {what}: restore it from a backup")

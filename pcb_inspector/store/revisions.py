@@ -2,17 +2,17 @@
 
 import getpass
 import json
-import math
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError, model_validator
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError, model_validator
 
 from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Area, Box, CameraSettings, Polygon
 from pcb_inspector.paths import as_text
+from pcb_inspector.reading.files import MB, named, read_text
 from pcb_inspector.store.assets import Assets, LearnedAssets
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.files import create_file
@@ -21,6 +21,11 @@ from pcb_inspector.teaching.report import TeachReport
 
 FORMAT_VERSION = 2
 REVISION_NAME = re.compile(r"revision-([0-9]{4,})\.json")
+_LARGEST_BYTES = 32 * MB  # the most areas, each with the most corners, take half of it
+_MOST_CODES = 2000
+_HIGHEST_NUMBER = 10**9
+_COARSEST_MM_PER_PX = 1000
+_TIMES = Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))  # what every system can show
 
 
 def check_threshold(threshold: float) -> float:
@@ -30,8 +35,8 @@ def check_threshold(threshold: float) -> float:
 
 
 def check_scale(mm_per_px: float | None) -> float | None:
-    if mm_per_px is not None and not 0 < mm_per_px < math.inf:
-        raise RecipeError(f"the scale must be above 0 mm per pixel, not {mm_per_px}")
+    if mm_per_px is not None and not 0 < mm_per_px <= _COARSEST_MM_PER_PX:
+        raise RecipeError(f"the scale must be above 0 mm per pixel and at most {_COARSEST_MM_PER_PX}, not {mm_per_px}")
     return mm_per_px
 
 
@@ -39,7 +44,7 @@ class Revision(BaseModel, frozen=True, extra="forbid", ser_json_inf_nan="constan
     """Validating the report again turns its numpy numbers into plain ones."""
 
     format: int = FORMAT_VERSION
-    created: AwareDatetime
+    created: Annotated[AwareDatetime, _TIMES]
     why: str
     threshold: Annotated[float, AfterValidator(check_threshold)]
     mm_per_px: Annotated[float | None, AfterValidator(check_scale)]
@@ -51,7 +56,7 @@ class Revision(BaseModel, frozen=True, extra="forbid", ser_json_inf_nan="constan
     outline: Polygon | None = None
     areas: tuple[Area, ...] = ()
     min_size_px: float = 0.0
-    code_places: tuple[Box, ...] = ()
+    code_places: Annotated[tuple[Box, ...], Field(max_length=_MOST_CODES)] = ()
     learned: LearnedAssets | None = None
 
     @model_validator(mode="after")
@@ -109,8 +114,12 @@ def append_revision(folder: Path, revision: Revision) -> int:
 def read_revision(folder: Path, number: int) -> Revision:
     """Raises ValueError, with the cause, when the file is damaged, and RecipeError when its format is newer."""
     path = _path(folder, number)
+    with named(path.name):
+        if number > _HIGHEST_NUMBER:
+            raise ValueError("its number is too high")
+        text = read_text(path, _LARGEST_BYTES)
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path.name} is not JSON ({error})") from error
     version = fields.get("format") if isinstance(fields, dict) else None
@@ -133,7 +142,7 @@ def read_revision(folder: Path, number: int) -> Revision:
 def login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # an account with no name, as in a container
+    except (KeyError, OSError, ImportError):  # an account with no name, as in a container or a Windows service
         return ""
 
 

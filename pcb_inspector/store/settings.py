@@ -13,10 +13,11 @@ from pydantic import SecretStr, ValidationError
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import data_folder
-from pcb_inspector.store.files import replace_file
+from pcb_inspector.reading.files import MB, read_file, read_text
+from pcb_inspector.store.files import make_folder, replace_file
 from pcb_inspector.store.setting_values import Settings
 
-LARGEST_FILE_BYTES = 1_000_000
+LARGEST_FILE_BYTES = MB
 _QUOTED_OR_COMMENTED = re.compile(r"""^(["']).*\1$|[ \t](;|#\D)""", re.MULTILINE)
 _LISTS = ("producers", "recipes")
 
@@ -37,25 +38,19 @@ def settings_path() -> Path:
     return data_folder() / "settings.ini"
 
 
-def load_settings() -> Settings:
-    """The defaults when there is no file. They open no connection."""
+def load_settings(*, mend: bool = True) -> Settings:
+    """The defaults when there is no file; they open no connection. With `mend`, a password is made private."""
     path = settings_path()
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-        if len(content) > LARGEST_FILE_BYTES:
-            raise SettingsError("the file is larger than 1 MB")
-        settings = settings_from(_parse(content.decode("utf-8-sig")))
-        if settings.mes.password:
+        settings = settings_from(_parse(read_text(path, LARGEST_FILE_BYTES)))
+        if mend and settings.mes.password:
             _keep_private(path)
         return settings
     except FileNotFoundError:
         return Settings()
     except OSError as error:
         raise SettingsError(f"cannot read the settings {path}: {error.strerror}") from error
-    except UnicodeDecodeError:
-        raise SettingsError(f"cannot read the settings {path}: save the file as UTF-8") from None
-    except SettingsError as error:
+    except (ValueError, SettingsError) as error:
         raise SettingsError(f"cannot use the settings {path}: {error}") from None
 
 
@@ -86,11 +81,13 @@ def save_settings(settings: Settings) -> None:
         raise SettingsError("a setting cannot begin or end with a space, nor a line of a list begin with # or ;")
     path = settings_path()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         _keep_if_unusable(path)
         replace_file(path, text.getvalue().encode(), private=True)
     except OSError as error:
         raise SettingsError(f"cannot save the settings {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise SettingsError(f"cannot replace the settings {path}: {error}") from error
 
 
 def _keep_private(path: Path) -> None:
@@ -107,7 +104,7 @@ def _keep_if_unusable(path: Path) -> None:
     try:
         load_settings()
     except SettingsError:
-        replace_file(path.with_suffix(".unusable.ini"), path.read_bytes(), private=True)
+        replace_file(path.with_suffix(".unusable.ini"), read_file(path, 100 * LARGEST_FILE_BYTES), private=True)
 
 
 def _parser() -> configparser.ConfigParser:

@@ -1,14 +1,17 @@
 """A run's state on disk, so that a stopped run goes on where it was."""
 
+import hashlib
 from pathlib import Path
 
 import safetensors
 import safetensors.torch
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 from torch import nn
 
 from pcb_inspector.autoencoder.trained import Architecture, ModelError, Split
+from pcb_inspector.reading.files import read_file
+from pcb_inspector.reading.networks import LARGEST_MODEL_BYTES
 from pcb_inspector.store.files import replace_file
 
 
@@ -22,11 +25,11 @@ class Order(BaseModel, frozen=True):
     steps: int | None  # when there is no time budget
 
 
-class Run(BaseModel):
+class Run(BaseModel, allow_inf_nan=False):
     order: Order
-    steps: int = 0
-    seconds: float = 0
-    cpu_seconds: float = 0
+    steps: NonNegativeInt = 0
+    seconds: NonNegativeFloat = 0
+    cpu_seconds: NonNegativeFloat = 0
     losses: list[tuple[float, float]] = []  # the share of the run, and the mean loss since the entry before
 
     @property
@@ -47,7 +50,8 @@ def save_checkpoint(path: Path, run: Run, network: nn.Module, optimiser: torch.o
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
     tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    replace_file(path, safetensors.torch.save(tensors, {"run": run.model_dump_json()}))
+    notes = {"run": run.model_dump_json(), "seal": _seal(run, tensors)}
+    replace_file(path, safetensors.torch.save(tensors, notes))
 
 
 def resume(path: Path, order: Order, network: nn.Module, optimiser: torch.optim.Optimizer) -> Run:
@@ -55,14 +59,18 @@ def resume(path: Path, order: Order, network: nn.Module, optimiser: torch.optim.
     if not path.exists():
         return Run(order=order)
     try:
+        tensors = safetensors.torch.load(read_file(path, LARGEST_MODEL_BYTES))
         with safetensors.safe_open(path, "pt") as file:
-            run = Run.model_validate_json(file.metadata()["run"])
+            notes = file.metadata()
+        run = Run.model_validate_json(notes["run"])
+        if notes.keys() != {"run"} and notes["seal"] != _seal(run, tensors):
+            raise ValueError("it has changed since it was saved")
         if run.order != order:
             raise ModelError(
                 f"{path} is from a run with other data or options: repeat that command, or delete the file"
             )
         groups: dict[str, dict[str, torch.Tensor]] = {}
-        for key, tensor in safetensors.torch.load_file(path).items():
+        for key, tensor in tensors.items():
             group, name = key.split("/")
             groups.setdefault(group, {})[name] = tensor
         network.load_state_dict(groups.pop("network"))
@@ -78,3 +86,8 @@ def resume(path: Path, order: Order, network: nn.Module, optimiser: torch.optim.
     except (safetensors.SafetensorError, ValueError, LookupError, TypeError, RuntimeError) as error:
         raise ModelError(f"the checkpoint {path} is damaged: delete it to start again") from error
     return run
+
+
+def _seal(run: Run, tensors: dict[str, torch.Tensor]) -> str:
+    """A damaged weight would load, and hours of training would build on it. Older checkpoints have no seal."""
+    return hashlib.sha256(run.model_dump_json().encode() + safetensors.torch.save(tensors)).hexdigest()

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from pcb_inspector.paths import as_text
+from pcb_inspector.reading.files import read_file
+from pcb_inspector.reading.pictures import LARGEST_PICTURE_BYTES
 from pcb_inspector.training.dataset_files import Files, grouped, stem
 from pcb_inspector.training.labels import DatasetError, Labels, read_labels
 
@@ -33,9 +35,9 @@ class Sample:
     @cached_property
     def digest(self) -> str:
         try:
-            return hashlib.sha256(self.image.read_bytes()).hexdigest()[:16]
-        except OSError as error:
-            raise DatasetError(f"cannot read {self.image}: {error.strerror}") from error
+            return hashlib.sha256(read_file(self.image, LARGEST_PICTURE_BYTES)).hexdigest()[:16]
+        except (OSError, ValueError) as error:
+            raise DatasetError(f"cannot read {self.image}: {getattr(error, 'strerror', error)}") from error
 
 
 def find_pairs(root: Path) -> list[Sample]:

@@ -7,8 +7,11 @@ from xml.etree import ElementTree
 
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.inspection.values import Box, Kind
+from pcb_inspector.reading.files import MB, read_file, read_text
 
-LARGEST_FILE_BYTES = 5_000_000
+LARGEST_FILE_BYTES = 5 * MB
+MOST_LABELS = 10_000
+_NUMBER = re.compile(r"[+-]?[\d.]+")
 _DEEPPCB_KINDS = dict(
     enumerate([Kind.OPEN_CIRCUIT, Kind.SHORT, Kind.MOUSE_BITE, Kind.SPUR, Kind.SPURIOUS_COPPER, Kind.PIN_HOLE], 1)
 )
@@ -34,9 +37,10 @@ class Labels:
 
 def read_labels(file: Path) -> Labels:
     try:
-        if file.stat().st_size > LARGEST_FILE_BYTES:
-            raise ValueError(f"it is over {LARGEST_FILE_BYTES // 10**6} MB")
-        return _read_voc(file) if file.suffix.lower() == ".xml" else _read_deeppcb(file)
+        labels = _read_voc(file) if file.suffix.lower() == ".xml" else _read_deeppcb(file)
+        if len(labels.defects) > MOST_LABELS:
+            raise ValueError(f"it has over {MOST_LABELS:,} boxes")
+        return labels
     except OSError as error:
         raise DatasetError(f"cannot read the labels {file}: {error.strerror}") from error
     except (ValueError, OverflowError, LookupError, ElementTree.ParseError) as error:
@@ -68,13 +72,16 @@ def check_fit(labels: Labels, image: Path, width: int, height: int) -> tuple[Lab
 
 
 def _read_voc(file: Path) -> Labels:
-    root = ElementTree.fromstring(file.read_bytes().lstrip(b" \t\r\n"))
+    content = read_file(file, LARGEST_FILE_BYTES).lstrip(b" \t\r\n")
+    if b"<!ENTITY" in content.replace(b"\0", b""):  # in UTF-16 too
+        raise ValueError("it defines XML entities, which can grow without limit")
+    root = ElementTree.fromstring(content)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     if root.tag != "annotation":
         raise ValueError(f"the file holds <{root.tag}>, not a VOC <annotation>")
     defects = []
-    for number, found in enumerate(root.findall("object"), 1):
+    for number, found in enumerate(root.iter("object"), 1):  # one that is overlooked would make the board a good one
         edges = [found.findtext(f"bndbox/{edge}", "") for edge in ("xmin", "ymin", "xmax", "ymax")]
         name = re.sub(r"[\W_]", "", found.findtext("name", "").lower())
         defects.append(Label(_box(edges, f"object {number}"), _KINDS.get(name)))
@@ -84,13 +91,15 @@ def _read_voc(file: Path) -> Labels:
 
 def _read_deeppcb(file: Path) -> Labels:
     defects = []
-    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1):
-        if fields := re.findall(r"[^\s,;]+", line):
+    for number, line in enumerate(read_text(file, LARGEST_FILE_BYTES).splitlines(), 1):
+        fields = re.findall(r"""[^\s,;|"']+""", line)
+        is_title = not defects and sum(bool(_NUMBER.fullmatch(field)) for field in fields) < 2
+        if fields and not is_title:
             if len(fields) != 5 or not fields[4].isdecimal() or int(fields[4]) not in _DEEPPCB_KINDS:
                 raise ValueError(f"line {number} is not x0 y0 x1 y1 and a kind from 1 to 6")
             defects.append(Label(_box(fields[:4], f"line {number}"), _DEEPPCB_KINDS[int(fields[4])]))
     if not defects:  # a failed export must not turn a bad board into a good one
-        raise ValueError("the file is empty")
+        raise ValueError("the file is empty of boxes")
     return Labels(file, tuple(defects))
 
 

@@ -53,6 +53,8 @@ def test_months_and_words():
         ("2026-02-30", "not a date"),
         ("", "not a date"),
         ("9" * 400, "not a date"),
+        ("2026-03-14 06:" + "9" * 40, "not a date"),
+        ("2026-03-14 06:00+99:00", "not a date"),
         ("2026-03-14 06:00 CST", "time zone"),
         ("2026-03-14 06:00 UTC+2", "time zone"),
         ("2026-10-25 02:30", "clocks change"),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from pcb_inspector.autoencoder.runtime import shipped_model
 from pcb_inspector.inspection.values import Call, Inspection, Kind, Reference
 from pcb_inspector.teaching.report import LeftOut, Taught, TeachReport
 
@@ -12,7 +13,8 @@ def make_taught():
         golden, exemplar = (rng.integers(0, 256, shape, dtype=np.uint8) for shape in [(24, 32, 3), (6, 8, 3)])
         tolerance = rng.uniform(1, 2, (6, 8)).astype(np.float32)
         mask = np.full((24, 32), 255, np.uint8)
-        reference = Reference(golden, mask, tolerance, rng.bytes(64), (exemplar,), 2 * tolerance)
+        model = shipped_model("base") + b"\x1a\x01%d" % seed  # another producer version, and so another file
+        reference = Reference(golden, mask, tolerance, model, (exemplar,), 2 * tolerance)
         report = TeachReport(
             boards=("기판 1.png",),
             left_out=(LeftOut("2.png", "it is of another product"),),

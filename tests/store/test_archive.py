@@ -1,7 +1,6 @@
 import hashlib
 import io
 import json
-import struct
 import zipfile
 from pathlib import Path
 
@@ -59,6 +58,11 @@ def looping(content):
     return model.SerializeToString()
 
 
+def saved(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
 def huge_array(_):
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": (10**8, 10**8)})
@@ -106,10 +110,10 @@ def test_the_name_inside_cannot_lead_out_of_the_data_folder(file):
         (lambda members: members.update({NEWEST: '{"format": 3}'}), "newer"),
         (lambda members: members.pop("name.txt"), "not a recipe file"),
         (lambda members: members.pop(next(name for name in members if "golden" in name)), "is missing"),
-        (with_asset("golden", lambda png: png[:16] + struct.pack(">II", 60000, 60000) + png[24:]), "60000 x 60000"),
         (with_asset("tolerance", huge_array), "claims a size"),
         (with_asset("model", reading_a_file), "more than plain layers"),
         (with_asset("model", looping), "more than plain layers"),
+        (with_asset("tolerance", lambda npy: saved(np.load(io.BytesIO(npy)) * 50)), "so wide"),
         (with_asset("model", lambda _: b"\xff\xff"), "not a model"),
     ],
 )

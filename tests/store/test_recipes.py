@@ -158,9 +158,11 @@ def test_a_newer_format_is_neither_read_nor_added_to(recipe):
         (lambda fields: fields.pop("format"), "no format version"),
         (lambda fields: fields.pop("report"), "report"),
         (lambda fields: fields.update(threshold=math.nan), "threshold"),
+        (lambda fields: fields.update(mm_per_px=1e300), "scale"),
+        (lambda fields: fields.update(created="0001-01-01T00:00+05:00"), "created"),
         (lambda fields: fields.update(threshold="high"), "threshold"),
         (lambda fields: fields["assets"].update(model="../model-0123456789abcdef.onnx"), "assets.model"),
-        (lambda fields: fields["assets"].update(golden=fields["assets"]["model"]), "not a picture"),
+        (lambda fields: fields["assets"].update(golden=fields["assets"]["model"]), "not a JPEG, PNG"),
     ],
 )
 def test_a_damaged_revision_names_its_cause(recipe, change, cause):
@@ -189,13 +191,16 @@ def test_a_pickle_is_never_loaded(recipe):
     name = f"tolerance-{hashlib.sha256(pickled.getvalue()).hexdigest()[:16]}.npy"
     (recipe.folder / name).write_bytes(pickled.getvalue())
     edit(recipe, lambda fields: fields["assets"].update(tolerance=name))
-    with pytest.raises(RecipeError, match="allow_pickle"):
+    with pytest.raises(RecipeError, match="holds object, not plain numbers"):
         load_recipe(recipe.folder)
 
 
-@pytest.mark.parametrize(("field", "factor"), [("mask", 0), ("tolerance", math.nan), ("tolerance", -1)])
+@pytest.mark.parametrize(
+    ("field", "factor"),
+    [("mask", 0), ("mask", 255), *(("tolerance", each) for each in (math.nan, -1, 1e-9)), ("coarse_tolerance", 500)],
+)
 def test_a_reference_that_would_pass_every_board_is_refused(make_taught, field, factor):
     taught = make_taught()
     reference = replace(taught.reference, **{field: getattr(taught.reference, field) * factor})
-    with pytest.raises(RecipeError, match=field):
+    with pytest.raises(RecipeError, match=field.removeprefix("coarse_")):
         save_taught("board", replace(taught, reference=reference))

@@ -128,6 +128,13 @@ def test_odd_files(reviews, tmp_path):
         label(reviews, pipe, BoardLabel.BAD)
 
 
+@pytest.mark.parametrize("damage", ["score = 0.1", "score = 'x'", "peaks = '{'"])
+def test_a_damaged_result_is_no_result(reviews, picture, damage):
+    reviews.keep_result(reviews.recognise(picture, "judge"), "judge", NG)
+    reviews.read(f"UPDATE results SET {damage}")
+    assert reviews.recognise(picture, "judge").result is None
+
+
 def test_a_newer_or_damaged_file_is_refused_and_left_as_it_is():
     with Reviews() as reviews:
         path = reviews.path

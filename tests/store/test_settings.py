@@ -57,6 +57,8 @@ def test_values_are_taken_as_typed_and_survive_saving():
     [
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: ("\ufeff" + text).encode("utf-16-be"),
         lambda text: text.replace("\n", "  \n\n"),
         lambda text: text.replace("[mes]", "[ MES ]").replace("enabled = yes", "Enabled=TRUE"),
         lambda text: "# ours\n" + text.replace("[plc]", "[plc]\n; the default\nport ="),
@@ -94,7 +96,9 @@ def test_a_file_as_people_save_it_means_the_same(as_saved):
         ("[codes]\nrecipes = relay", "PATTERN -> RECIPE"),
         ("[alarms]\nrepeats = 21", r"\[alarms\]: a defect cannot repeat 21 times"),
         ("[evidence]\ndays = 1", r"\[evidence\] days: the name is unknown; there are budget_gb"),
-        ("[mes]".encode("utf-16"), "save the file as UTF-8"),
+        ("[mes]".encode("utf-16-le"), "not plain text: save the file as UTF-8"),
+        ("[station]\nid = Prüfplatz".encode("cp1252"), "line 2: save the file as UTF-8"),
+        ("[alarms]\nwithin_boards = " + "9" * 30, "cannot be over"),
         pytest.param(b"#" * 1_000_001, "larger than 1 MB", id="huge"),
     ],
 )

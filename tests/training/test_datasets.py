@@ -95,6 +95,11 @@ def test_labels_as_people_save_them_read_as_clean_ones(tmp_path, drawing):
     wanted = (Label((10, 20, 30, 40), Kind.MOUSE_BITE),)
     files = {
         "a.txt": b"\xef\xbb\xbf\r\n10,20,30,40,3\r\n\r\n",
+        "title.txt": 'Board 7\r\nx0;y0;x1;y1;kind\r\n;;;;\r\n"10";"20";"30";"40";"3"'.encode("utf-16"),
+        "nested.xml": drawing.voc([(10, 20, 30, 40)], kind="mouse_bite")
+        .replace("<object>", "<objects><object>")
+        .replace("</object>", "</object></objects>")
+        .encode(),
         "b.TXT": b"10\t20\t30.0\t40\t3",
         "c.XML": b"\xef\xbb\xbf" + drawing.voc([(" 10 ", 20.2, 30, 40)], kind="Mouse Bite").upper().encode(),
         "d.xml": drawing.voc([(10, 20, 30, 40)], kind="mousebite").replace("\n", "\r\n").encode("utf-16"),

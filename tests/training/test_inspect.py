@@ -72,10 +72,11 @@ def test_a_file_that_is_no_sound_model_is_refused_by_name(model, tmp_path, drawi
     sound = model.read_bytes()
     weights = max((tensor.raw_data for tensor in onnx.load_model_from_string(sound).graph.initializer), key=len)
     files = {
-        "cannot be loaded": sound[:5000],
+        "not a model": sound[:5000],
         "not made by": shipped_model("base"),
         "newer than": with_card({"format": 2}),
         "card is damaged": with_card({"board_limit": float("inf")}),
+        "model.s card is damaged": with_card({"looks": [[float("nan"), 0], [9, 1]]}),
         "not the paper one": with_card({"architecture": "paper"}),
         "damaged or changed": sound.replace(weights, bytes(len(weights)), 1),
     }

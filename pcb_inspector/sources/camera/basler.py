@@ -1,17 +1,20 @@
 """Basler cameras, through pypylon."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from pypylon import genicam, pylon
 
 from pcb_inspector.paths import data_folder
+from pcb_inspector.reading.files import MB, read_text
 from pcb_inspector.sources.camera.driver import BUFFERS, HEARTBEAT_MS, Grab, cause_of
 from pcb_inspector.sources.camera.pixels import RawPicture
 from pcb_inspector.sources.camera.values import CameraError, CameraInfo, Transport
 
 _DEVICE_CLASSES = {Transport.USB: "BaslerUsb", Transport.GIGE: "BaslerGigE", Transport.EMULATOR: "BaslerCamEmu"}
 _TRIGGER_READY_MS = 1000
+_LARGEST_FEATURE_BYTES = 5 * MB
 _NO_BLOCK_ID = 2**64 - 1  # pylon's mark for a picture whose number is not known
 
 
@@ -97,9 +100,11 @@ class BaslerDriver:
         if not file.exists():
             return
         try:
-            features = file.read_text("utf-8-sig")
-            if not features.strip() or "\0" in features:  # pylon would load nothing, and say nothing
-                raise ValueError("it is empty, or not plain text")
+            features = read_text(file, _LARGEST_FEATURE_BYTES)
+            if not features.strip():  # pylon would load nothing, and say nothing
+                raise ValueError("it is empty")
+            if re.search(r"^[^#\n]*%", features, re.MULTILINE):  # pylon formats its errors with them, and crashes
+                raise ValueError("a name or value has a % in it")
             # It also skips a last line that has no line break, and takes spaces at the end for part of a value.
             features = "".join(f"{line.rstrip(' ')}\n" for line in features.splitlines())
             pylon.FeaturePersistence.LoadFromString(features, self._camera.GetNodeMap(), True)

@@ -317,7 +317,7 @@ def test_a_feature_file_loads_as_windows_saves_it_and_a_broken_one_is_named(open
     camera, frames = opened()
     assert taken(camera, frames).pixels.shape == (64, 64, 3)
     camera.close()
-    for broken in ("PixelFormat\tSepia", ""):
+    for broken in ("PixelFormat\tSepia", "PixelFormat\t%s%s%s", ""):
         file.write_text(broken)
         with pytest.raises(CameraError, match=rf"feature file .*{SERIAL}\.pfs cannot be loaded"):
             opened()
