@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterator
 from importlib import import_module
-from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, qVersion
 from PySide6.QtWidgets import QApplication
@@ -17,7 +16,7 @@ from pcb_inspector.gui.app import has_display
 def check_window(_: str) -> Iterator[Finding]:
     if sys.platform == "linux" and not any(map(os.environ.get, ("WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         # The loader names the library that is missing. Qt would blame the same one whichever it is.
-        ctypes.CDLL(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so"))
+        ctypes.CDLL(f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)}/platforms/libqxcb.so")
     import_module("pcb_inspector.gui.safety_net")  # and with it all that the window needs at its start
     if not has_display():
         yield sound(f"Qt {qVersion()} loads; there is no display here to try it on")

@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from pcb_inspector import __version__, diagnostics
 from pcb_inspector.diagnostics import diagnostic_log, diagnostics_folder, keeping_diagnostics
 
