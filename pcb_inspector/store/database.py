@@ -87,7 +87,7 @@ class Database:
                 full = shutil.disk_usage(self.path.parent).free < _LEAST_ROOM_BYTES
                 forbidden = not os.access(self.path.parent, os.W_OK)
         if forbidden:
-            return f"it or its folder may not be written to: check the permissions and the disk ({error})"
+            return f"it or its folder is read-only: check the permissions and the disk ({error})"
         return f"the disk is full: make room on it ({error})" if full else str(error)
 
     def _version(self) -> int:

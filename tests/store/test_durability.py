@@ -86,7 +86,7 @@ def test_the_evidence_of_a_failed_record_goes_with_the_next_record(home, ng, mod
         assert list(home.rglob("*.zip")) == [evidence.evidence_path(log, record)] * (frame is not None)
 
 
-@pytest.mark.parametrize(("number", "advice"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "may not be written")])
+@pytest.mark.parametrize(("number", "advice"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "folder is read-only")])
 def test_a_failed_write_says_what_to_do_and_leaves_no_half_file(home, ng, monkeypatch, number, advice):
     def refuse(_):
         raise OSError(number, os.strerror(number))
