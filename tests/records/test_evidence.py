@@ -66,7 +66,7 @@ def test_the_file_is_kept_as_it_was_when_it_was_inspected(log, made_up, tmp_path
     assert read_pictures(log, read_record(log, overwritten)) is None
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (33, 7), (5, 301, 3)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (33, 7), (5, 301, 3), (64, 9), (65, 1, 3), (200, 301, 3)])
 def test_a_kept_png_is_one_that_others_read_exactly(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)[::-1]
     content = encode_png(pixels)
