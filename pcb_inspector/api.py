@@ -1,7 +1,8 @@
 """Teaching and inspecting in one call each. `pcb_inspector` exports them; docs/python.md has examples."""
 
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
@@ -74,7 +75,12 @@ def inspect(
     """Yields each board's inspection once it is in the log. Nothing happens until the first is asked for."""
     standard = choose_recipe(recipe, golden, threshold, mm_per_px, model)
     with Station(standard, device=device, lot=Lot(lot, operator)) as station:
-        yield from station.run(_frames(boards))
+        for group in _grouped(boards):
+            if isinstance(group, FolderSource):
+                with closing(station.run_files(group.images)) as inspected:
+                    yield from (inspection for _, inspection in inspected)
+            else:  # not ahead: the caller may be waiting for this verdict to take the next picture
+                yield from station.run(group)
 
 
 def choose_recipe(
@@ -102,6 +108,11 @@ def choose_recipe(
 
 
 def _frames(boards: Board | Iterable[Board]) -> Generator[Frame, None, None]:
+    for group in _grouped(boards):
+        yield from group.frames() if isinstance(group, FolderSource) else group
+
+
+def _grouped(boards: Board | Iterable[Board]) -> Iterator[FolderSource | Iterator[Frame]]:
     if isinstance(boards, str | Path) or (isinstance(boards, np.ndarray) and boards.ndim < 4):
         boards = [boards]
     array_numbers = count(1)
@@ -109,9 +120,9 @@ def _frames(boards: Board | Iterable[Board]) -> Generator[Frame, None, None]:
     # Neighbouring paths go together, so that `folder.glob("*")` may hold other files and is decoded ahead.
     for are_paths, group in groupby(boards, key=lambda board: isinstance(board, str | os.PathLike)):
         if are_paths:
-            yield from FolderSource(Path(str(path)) for path in group).frames()
+            yield FolderSource(Path(str(path)) for path in group)
         else:
-            yield from (_array_frame(f"array {next(array_numbers)}", pixels) for pixels in group)
+            yield (_array_frame(f"array {next(array_numbers)}", pixels) for pixels in group)
     if group is None:  # `all(board is OK)` would hold for an empty glob
         raise SourceError("no boards were given")
 
@@ -121,6 +132,6 @@ def _array_frame(source: str, pixels: object) -> Frame:
     if not isinstance(pixels, np.ndarray):
         return Frame(source, None, fault=f"a {type(pixels).__name__} is neither a path nor a numpy array")
     try:
-        return Frame(source, to_bgr8(pixels.copy()))  # the caller may refill its buffer while teaching holds the frame
+        return Frame(source, to_bgr8(pixels).copy())  # the caller may refill its buffer while teaching holds the frame
     except FrameError as error:
         return Frame(source, None, fault=str(error))

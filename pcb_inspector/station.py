@@ -1,8 +1,10 @@
 """The one loop that the command line, the window and the Python API all run, so that they cannot disagree."""
 
 import logging
+import threading
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, Self
@@ -12,7 +14,9 @@ from pcb_inspector.errors import DeviceError, FrameError
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Inspection
 from pcb_inspector.line.identity import code_settings_for, codes_in, with_codes
 from pcb_inspector.paths import as_text
+from pcb_inspector.sources.ahead import one_ahead
 from pcb_inspector.sources.decode import read_image
+from pcb_inspector.sources.folder import read_frames
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.lots import Lot
@@ -52,6 +56,16 @@ class _Judge(Protocol):
     def inspect(self, frame: Frame, threshold: float) -> Inspection: ...
 
 
+@dataclass(frozen=True)
+class _Judged:
+    """What is not yet in the log, and may still be thrown away."""
+
+    frame: Frame
+    standard: Standard
+    inspection: Inspection
+    golden: Path | None  # the file, when there is no recipe
+
+
 class Station:
     """Inspects and records. Create, use and close it on one thread."""
 
@@ -65,6 +79,7 @@ class Station:
         self._recipe = recipe
         self._inspector: _Judge | None = None
         self._inspectors_golden: Path | None = None
+        self._judging = threading.Lock()  # `run_files` judges on a thread of its own
         self.use(recipe)
         self.log = Log(retention=self.settings.evidence)
 
@@ -85,19 +100,36 @@ class Station:
         """Judges by this from the next board on. A revision that changes only the threshold costs nothing."""
         check_threshold(recipe.threshold)
         check_scale(recipe.mm_per_px)
-        if isinstance(recipe, Untaught):
-            self._inspector = None
-        elif isinstance(recipe, ModelAlone):
-            self._inspector = open_model_inspector(recipe.path, mm_per_px=recipe.mm_per_px, device=self._device)
-        elif not self._inspector_suits(recipe):
-            self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
-        self._recipe, self._inspectors_golden = recipe, None
+        with self._judging:
+            if isinstance(recipe, Untaught):
+                self._inspector = None
+            elif isinstance(recipe, ModelAlone):
+                self._inspector = open_model_inspector(recipe.path, mm_per_px=recipe.mm_per_px, device=self._device)
+            elif not self._inspector_suits(recipe):
+                self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
+            self._recipe, self._inspectors_golden = recipe, None
 
     def run(self, frames: Iterable[Frame]) -> Generator[Inspection, None, None]:
         """Yields each inspection once it is in the log. LogError and DeviceError end the run; a bad frame does not."""
         for frame in frames:
-            settings = self.code_settings(self._recipe)
-            yield self.inspect(with_codes(frame, codes_in(frame.pixels, settings), settings))
+            yield self._record(self._identify_and_judge(frame))
+
+    def run_files(
+        self, files: Iterable[Path], serial: Callable[[], str | None] = lambda: None
+    ) -> Generator[tuple[Frame, Inspection], None, None]:
+        """As `run`, but while one board is recorded the next is judged, and the one after that decoded.
+
+        No board is recorded until it is asked for. `serial` gives its serial number then, if one was scanned.
+        """
+        with (
+            closing(read_frames(files)) as frames,
+            closing(one_ahead(lambda frame: (frame, self._identify_and_judge(frame)), frames, "judge")) as early,
+        ):
+            for frame, judged in early:
+                if (scanned := serial()) or judged.standard is not self._recipe:  # since it was judged
+                    judged = self._identify_and_judge(replace(frame, serial=scanned))
+                yield judged.frame, self._record(judged)
+                del frame, judged  # or their pixels would stay while the next board is awaited
 
     def code_settings(self, recipe: Standard) -> CodeSettings:
         settings = self.settings.codes
@@ -105,13 +137,23 @@ class Station:
 
     def inspect(self, frame: Frame) -> Inspection:
         """One step of `run`, for a frame whose codes have been read."""
-        inspection, golden = self._judge(frame)
+        with self._judging:
+            judged = self._judge(frame)
+        return self._record(judged)
+
+    def _identify_and_judge(self, frame: Frame) -> _Judged:
+        with self._judging:
+            settings = self.code_settings(self._recipe)
+            return self._judge(with_codes(frame, codes_in(frame.pixels, settings), settings))
+
+    def _record(self, judged: _Judged) -> Inspection:
+        frame, standard, inspection = judged.frame, judged.standard, judged.inspection
         record_id = self.log.record(
             inspection,
             self._mode,
-            recipe=self._recipe if isinstance(self._recipe, Recipe) else None,
-            golden=golden,
-            model=self._recipe.path if isinstance(self._recipe, ModelAlone) else None,
+            recipe=standard if isinstance(standard, Recipe) else None,
+            golden=judged.golden,
+            model=standard.path if isinstance(standard, ModelAlone) else None,
             frame=frame,
             lot=self.lot,
             publish=self._mode is Mode.PRODUCTION and self.settings.mes.enabled,
@@ -123,8 +165,7 @@ class Station:
         same = isinstance(old, Recipe) and old.reference is recipe.reference and old.mm_per_px == recipe.mm_per_px
         return same and self._inspector is not None
 
-    def _judge(self, frame: Frame) -> tuple[Inspection, Path | None]:
-        """The outcome, and the golden file when there is no recipe."""
+    def _judge(self, frame: Frame) -> _Judged:
         started = time.perf_counter()
         threshold, golden = self._recipe.threshold, None
         try:
@@ -134,7 +175,7 @@ class Station:
                 golden = self._recipe.goldens.match(frame.source)
                 self._open_golden(golden)
             assert self._inspector is not None
-            return self._inspector.inspect(frame, threshold), golden
+            return _Judged(frame, self._recipe, self._inspector.inspect(frame, threshold), golden)
         except DeviceError:
             raise  # no later board would fare better
         except FrameError as error:
@@ -143,7 +184,8 @@ class Station:
             _logger.exception("unexpected failure on %r", frame.source)
             reason = f"unexpected failure: {type(error).__name__}: {error}"
         elapsed_ms = (time.perf_counter() - started) * 1000
-        return Inspection(frame.source, threshold, elapsed_ms, reason=as_text(reason)), golden
+        refused = Inspection(frame.source, threshold, elapsed_ms, reason=as_text(reason))
+        return _Judged(frame, self._recipe, refused, golden)
 
     def _open_golden(self, golden: Path) -> None:
         if golden == self._inspectors_golden:

@@ -58,10 +58,9 @@ def _check_together(options: Namespace) -> None:
 def _from_files(
     station: Station, files: FolderSource, options: Namespace
 ) -> Generator[tuple[Frame, Inspection], None, None]:
-    with closing(files.frames()) as frames, _progress(wanted=not options.json) as progress:
-        for done, frame in enumerate(frames, start=1):  # one by one, since an overlay needs the frame as well
-            (inspection,) = station.run([frame])
-            yield frame, inspection
+    with closing(station.run_files(files.images)) as boards, _progress(wanted=not options.json) as progress:
+        for done, board in enumerate(boards, start=1):
+            yield board
             progress(f"{done} of {files.total}", done / files.total)
     if files.passed_over:
         note(f"Passed over {counted(len(files.passed_over), 'other file')}, such as {files.passed_over[0]}")

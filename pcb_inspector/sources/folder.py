@@ -1,7 +1,6 @@
 """Image files and folders as a source of frames."""
 
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from natsort import natsorted, ns
@@ -9,6 +8,7 @@ from natsort import natsorted, ns
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.values import Frame
 from pcb_inspector.paths import OVERLAY_ENDING, as_text
+from pcb_inspector.sources.ahead import one_ahead
 from pcb_inspector.sources.decode import read_with_jpeg
 from pcb_inspector.sources.source import SourceError
 
@@ -48,14 +48,7 @@ def read_frame(path: Path) -> Frame:
 
 def read_frames(images: Iterable[Path]) -> Generator[Frame, None, None]:
     """Decodes one file ahead, on a thread that ends with the generator."""
-    with ThreadPoolExecutor(1, thread_name_prefix="decode") as decoder:
-        ahead = None
-        for path in images:
-            current, ahead = ahead, decoder.submit(read_frame, path)
-            if current:
-                yield current.result()
-        if ahead:
-            yield ahead.result()
+    return one_ahead(read_frame, images, "decode")
 
 
 def is_image(path: Path) -> bool:

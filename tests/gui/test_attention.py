@@ -1,8 +1,12 @@
 """No NG goes unseen, and any board of the run can be opened again."""
 
+import threading
+
 import pytest
 
+from pcb_inspector.autoencoder import runtime
 from pcb_inspector.gui.inspect import run, shelf
+from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.store.settings import save_settings, settings_from
 
 
@@ -109,6 +113,24 @@ def test_a_long_run_lists_few_boards_keeps_its_ng_and_counts_them_all(user, reci
     assert [row[0] for row in user.rows(user.desk.run_panel.table)] == ["2", "4", "6"]
     assert user.counts() == {"OK": 4, "NG": 2, "ERROR": 0}
     assert user.desk.run_panel.table.marked() == 0
+
+
+def test_pictures_are_assembled_only_for_boards_in_sight_and_never_by_the_window(user, recipe, lot, monkeypatch):
+    monkeypatch.setattr(runtime, "_SCREENED_FROM_PX", 0)
+    threads, assembled = [], LatePictures.assembled
+    spy = lambda pictures: threads.append(threading.current_thread()) or assembled(pictures)  # noqa: E731
+    monkeypatch.setattr(LatePictures, "assembled", spy)
+    user.set_up(recipe, lot("OK", "OK", "OK"))
+    user.step()
+    assert user.desk.viewer.pictures and len(threads) == 1
+    user.go("records")
+    user.desk.controls.start.trigger()
+    user.wait(lambda: user.desk.status.finished)
+    assert len(threads) == 1
+    user.go("inspect")
+    user.wait(lambda: user.desk.viewer.pictures)
+    assert user.desk.run.shown.number == 3 and len(threads) == 2
+    assert threading.main_thread() not in threads
 
 
 def test_good_boards_leave_memory_first(on_ng, monkeypatch):

@@ -15,7 +15,7 @@ from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.gui.words import kind_words
 from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.paths import data_folder
-from pcb_inspector.station import Station
+from pcb_inspector.store.log import Log
 from pcb_inspector.store.pin import set_pin
 from pcb_inspector.store.recipes import load_recipe, revise
 
@@ -96,15 +96,15 @@ def test_the_reviewers_day(user, recipe, returns, monkeypatch, tmp_path):
     user.choose("Ctrl+Shift+O", recipe)
 
     # Drop the folder, and cancel while the third board is in hand.
-    inspect, third_in_hand, go_on = Station.inspect, threading.Event(), threading.Event()
+    record, third_in_hand, go_on = Log.record, threading.Event(), threading.Event()
 
-    def held_at_the_third(station, frame):
-        if frame.source.endswith("good3.png"):
+    def held_at_the_third(log, inspection, *arguments, **options):
+        if inspection.source.endswith("good3.png"):
             third_in_hand.set()
             go_on.wait(120)
-        return inspect(station, frame)
+        return record(log, inspection, *arguments, **options)
 
-    monkeypatch.setattr(Station, "inspect", held_at_the_third)
+    monkeypatch.setattr(Log, "record", held_at_the_third)
     drop(review, returns)
     user.wait(lambda: third_in_hand.is_set() and figures(review) == [2, 0, 0])
     assert review.folder_bar.progress.isVisible() and review.folder_bar.progress.bar.maximum() == 6

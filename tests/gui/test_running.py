@@ -12,10 +12,10 @@ from PySide6.QtCore import Qt
 
 from pcb_inspector.cli.main import main as command_line
 from pcb_inspector.demo import DEMO_BOARDS
-from pcb_inspector.gui.inspect import worker
+from pcb_inspector.gui.inspect import handover, worker
 from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.store.log import Log
-from pcb_inspector.store.recipes import recipes_folder
+from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
 
 
 @pytest.fixture
@@ -68,6 +68,25 @@ def test_a_board_is_in_the_log_before_the_window_hears_of_it(user, recipe, lot):
     user.set_up(recipe, lot("OK", "ERROR", "NG"))
     user.run_to_the_end()
     assert logged == [(1, 1, None), (2, 2, None), (3, 3, None)]
+
+
+def test_a_quick_replay_is_drawn_in_batches_and_its_first_ng_keeps_the_screen(user, recipe, lot, monkeypatch):
+    monkeypatch.setattr(handover, "REST_S", 3600)
+    batches = []
+    user.desk.worker.handed_over.connect(lambda boards: batches.append([board.number for board in boards]))
+    user.set_up(recipe, lot("OK", "OK", "NG", "NG", "OK"))
+    user.run_to_the_end()
+    assert batches == [[1], [2, 3, 4, 5]]
+    assert (user.desk.run.shown.number, user.lit(), user.counts()) == (3, "NG", {"OK": 3, "NG": 2, "ERROR": 0})
+    assert user.desk.viewer.pictures is user.desk.worker.shelf.get(user.desk.run.shown)
+
+
+def test_a_revision_saved_by_another_program_judges_from_the_next_start(user, recipe, lot):
+    user.set_up(recipe, lot("OK", "OK"))
+    user.step()
+    revise(load_recipe(recipe), threshold=2)
+    user.step()
+    assert [(record["revision"], record["threshold"]) for record in user.records()] == [(1, 1), (2, 2)]
 
 
 def test_step_takes_one_board_and_start_goes_on_from_there(user, recipe, lot):

@@ -80,13 +80,13 @@ def test_apply_needs_the_pin(on_ng, recipe):
     on_ng.wait(lambda: "revision 2" in on_ng.window.status_line.text())
 
 
-def test_a_refused_apply_leaves_the_running_threshold(on_ng, recipe):
+def test_a_refused_apply_gives_way_to_the_revision_that_was_saved_meanwhile(on_ng, recipe):
     revise(load_recipe(recipe), threshold=0.5)
     on_ng.press("]", "Ctrl+S")
     on_ng.wait(on_ng.desk.fault.isVisible)
     assert "has changed" in on_ng.desk.fault.text()
     on_ng.step()
-    assert on_ng.records()[-1]["threshold"] == 1
+    assert on_ng.records()[-1]["threshold"] == 0.5
 
 
 def test_a_preview_does_not_carry_over_to_another_recipe(on_ng, product, lot):

@@ -8,7 +8,8 @@ from pcb_inspector.gui.words import kind_words, score_words, size_words
 from pcb_inspector.inspection.values import Call
 from pcb_inspector.store.records import Record
 
-_ANSWER_COLUMN = 3
+_TEXTS = {Role.DisplayRole, Role.ToolTipRole}
+_SYMBOL = (Role.DecorationRole, 3)  # in the column of answers
 
 
 class AnswerList(Table):
@@ -30,6 +31,8 @@ class AnswerList(Table):
         self.set_length(len(calls) + len(record.missed if record else ()))
 
     def _cell(self, row: int, column: int, role: int) -> object:
+        if role not in _TEXTS and (role, column) != _SYMBOL:
+            return None
         answered, missed = (self._record.calls, self._record.missed) if self._record else ((), ())
         if row < len(self._calls):
             call, size = self._calls[row], size_words(self._calls[row])
@@ -50,6 +53,4 @@ class AnswerList(Table):
                 return texts[column]
             case Role.ToolTipRole:
                 return size
-            case Role.DecorationRole if column == _ANSWER_COLUMN:
-                return symbol
-        return None
+        return symbol

@@ -1,6 +1,7 @@
 """The shown board: its picture, the chosen call close up, and the threshold's preview."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
@@ -68,6 +69,14 @@ class BoardPane(QWidget):
         if row >= len(calls):
             self.viewer.view.zoom_to(self._run.records[self._board].missed[row - len(calls)].golden_box)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._shelf.watched = self._run.following
+        if not self._no_picture_reason:
+            self._fetch_pictures()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._shelf.watched = False
+
     def _follow_choice(self) -> None:
         self._refresh()
         if self._board and self._zoomed_to_call and self._verifier.chosen is not None:
@@ -79,11 +88,18 @@ class BoardPane(QWidget):
         self._preview_threshold = self.threshold.trial
         self.job.cancel()
         self.viewer.set_pictures(self._shelf.get(board) if board else None)
-        if board and self.viewer.pictures is None and board.inspection.verdict is not Verdict.ERROR:
-            self.job.start(lambda _: recalled_pictures(board.record_id, self._device), self._show_stored)
+        if self.isVisible():
+            self._fetch_pictures()
         if self._zoomed_to_call:  # the next board's calls are elsewhere
             self._zoomed_to_call = False
             self.viewer.view.fit()
+
+    def _fetch_pictures(self) -> None:
+        board, shelf, device = self._board, self._shelf, self._device
+        if board and self.viewer.pictures is None and board.inspection.verdict is not Verdict.ERROR:
+            self.job.start(
+                lambda _: shelf.assemble(board) or recalled_pictures(board.record_id, device), self._show_stored
+            )
 
     def _show_stored(self, pictures: Pictures | None) -> None:
         self.viewer.set_pictures(pictures)
@@ -101,6 +117,7 @@ class BoardPane(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
+        self._shelf.watched = self._run.following and self.isVisible()
         if self._run.shown is not self._board:
             self._take(self._run.shown)
         board, pictures, chosen, preview = self._board, self.viewer.pictures, self._verifier.chosen, self.preview()

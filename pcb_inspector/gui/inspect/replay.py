@@ -1,13 +1,11 @@
 """A folder of pictures, inspected one board at a time."""
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from collections.abc import Generator
 from pathlib import Path
 
 from pcb_inspector.inspection.values import Frame, Inspection
 from pcb_inspector.paths import as_text
-from pcb_inspector.sources.folder import FolderSource, read_frames
+from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.station import Station
 
 
@@ -19,8 +17,7 @@ class Replay:
         self.done = 0
         self.serial: str | None = None  # of the next board
         self._last_number = 0  # of the board after which it pauses
-        self._inspections: Generator[Inspection, None, None] | None = None
-        self._open = ExitStack()
+        self._inspections: Generator[tuple[Frame, Inspection], None, None] | None = None
 
     @property
     def playing(self) -> bool:
@@ -28,25 +25,22 @@ class Replay:
 
     def play(self, station: Station, last_number: int) -> None:
         # Counting from what is recorded means that a board whose record failed is taken up again.
-        frames = self._open.enter_context(closing(read_frames(self.images[self.done : last_number])))
-        self._inspections = self._open.enter_context(closing(station.run(self._named(frames))))
+        self._inspections = station.run_files(self.images[self.done : last_number], lambda: self.serial)
         self._last_number = last_number
 
     def inspect_next(self) -> Inspection:
         assert self._inspections is not None
-        inspection = next(self._inspections)
+        _, inspection = next(self._inspections)
         self.done, self.serial = self.done + 1, None
         if self.done == self._last_number:
             self.pause()
         return inspection
 
     def pause(self) -> None:
+        if self._inspections:
+            self._inspections.close()
         self._inspections = None
-        self._open.close()
 
     def go_past(self, source: str) -> None:
         """To the board after this one, if it is among the folder's."""
         self.done = next((number for number, image in enumerate(self.images, 1) if as_text(image) == source), 0)
-
-    def _named(self, frames: Iterable[Frame]) -> Iterator[Frame]:
-        return (replace(frame, serial=self.serial) for frame in frames)

@@ -4,7 +4,7 @@ import time
 from collections import Counter, deque
 from statistics import median
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, QTimer, Signal
 
 from pcb_inspector.gui.inspect.state import Board
 from pcb_inspector.inspection.values import Verdict
@@ -61,6 +61,17 @@ class Run(QObject):
         """Whether the shown board came by itself, too recently for anyone to have looked at it."""
         return time.monotonic() < self._noticed_s
 
+    @property
+    def following(self) -> bool:
+        """Whether the next board will take the screen."""
+        return not self.pinned and self.shown not in self.unseen
+
+    def add_all(self, boards: list[Board]) -> None:
+        with QSignalBlocker(self):
+            for board in boards:
+                self.add(board)
+        self.changed.emit()
+
     def add(self, board: Board) -> None:
         verdict = board.inspection.verdict
         if self.newest:
@@ -74,10 +85,10 @@ class Run(QObject):
             self.unverified[board] = None
         if len(self.boards) > LISTED_BOARDS:
             self._unlist_one()
-        if self.pinned or self.shown in self.unseen:
-            self.changed.emit()
-        else:
+        if self.following:
             self._show_unasked(board)
+        else:
+            self.changed.emit()
 
     def passed(self) -> Rate:
         return Rate(self.counts[Verdict.OK], self.counts[Verdict.OK] + self.counts[Verdict.NG])

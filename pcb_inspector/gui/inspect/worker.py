@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.demo import DEMO_BOARDS, demo_recipe
+from pcb_inspector.gui.inspect.handover import Handover
 from pcb_inspector.gui.inspect.live_run import LiveRun
 from pcb_inspector.gui.inspect.replay import Replay
 from pcb_inspector.gui.inspect.shelf import PictureShelf
@@ -23,6 +24,7 @@ from pcb_inspector.station import Station
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.lots import close_lot, latest_lot, open_lot, unfinished_lot, unverified_boards
 from pcb_inspector.store.recipes import Changes, Recipe, load_recipe, resolve_recipe, revise
+from pcb_inspector.store.revisions import latest_revision
 from pcb_inspector.store.search import RecordFilter, search
 from pcb_inspector.store.settings import load_settings
 from pcb_inspector.store.statistics import counts
@@ -39,10 +41,12 @@ class Worker(QThread):
     status_changed = Signal(Status)
     run_began = Signal(object, list)  # the lot's Counts so far and its unverified Records; None and [] without a lot
     recorded = Signal(Board)
+    handed_over = Signal(list)  # the same Boards, for the screen: those of a quick replay come several at a time
 
     def __init__(self, device: Device, parent: QObject) -> None:
         super().__init__(parent)
         self.shelf = PictureShelf()
+        self._handover = Handover(self.shelf, self.handed_over.emit)
         self._device = device
         self._orders: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._status = Status()
@@ -114,6 +118,7 @@ class Worker(QThread):
             return self._inspect_next
 
     def _report(self, **changes: Any) -> None:
+        self._handover.flush()  # first, so that no status counts a board that the window lacks
         replay = self._replay
         done, total = (replay.done, len(replay.images)) if replay else (0, 0)
         self._status = replace(self._status, done=done, total=total, **changes)
@@ -249,7 +254,7 @@ class Worker(QThread):
                 status.origin,
                 self._open_station,
                 lambda live: self._orders.put(partial(self._go_live, live)),
-                self._announce,
+                self._announce_live,
                 lambda live: self._orders.put(partial(self._end_live, live)),
             )
 
@@ -263,6 +268,8 @@ class Worker(QThread):
         if not self._status.ready or self._status.running:
             return False
         self._read_settings()
+        if self._recipe and latest_revision(self._recipe.folder) != self._recipe.revision:  # saved by another process
+            self._use(load_recipe(self._recipe.folder))
         self._report(running=True, resumed=False, fault=None)
         return True
 
@@ -286,24 +293,29 @@ class Worker(QThread):
         self._station = self._station or self._open_station()
         self._replay.play(self._station, last_number)
         self._next_due = 0.0
+        self._handover.hurry()
         return True
 
     def _inspect_next(self) -> None:
         assert self._replay is not None and self._station is not None
         self._announce(self._station, self._replay.inspect_next())
-        self._report(running=self._replay.playing)
+        if self._handover.due or not self._replay.playing:
+            self._report(running=self._replay.playing)
         if self._status.way is Way.DEMO:
             self._next_due = time.monotonic() + DEMO_PAUSE_S
 
+    def _announce_live(self, station: Station, inspection: Inspection, trigger: int) -> None:
+        """Called on a live run's thread, which ends before the lot or the run changes."""
+        self._announce(station, inspection, trigger)
+        self._handover.flush()  # on a line, no verdict waits for the next
+
     def _announce(self, station: Station, inspection: Inspection, trigger: int = 0) -> None:
-        """Also called on a live run's thread, which ends before the lot or the run changes."""
         self._boards += 1
         recipe = station.recipe
         judge = (recipe.name, as_text(recipe.folder)) if isinstance(recipe, Recipe) else ("", "")
         first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
         board = Board(self._boards, replace(inspection, pictures=None), *judge, time.monotonic(), first_pass, trigger)
-        if inspection.pictures:
-            self.shelf.put(board, inspection.pictures.assembled())
+        self._handover.gather(board, inspection.pictures)
         self.recorded.emit(board)
 
     def _stop(self, fault: str | None = None) -> None:

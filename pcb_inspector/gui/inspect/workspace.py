@@ -164,7 +164,7 @@ class InspectWorkspace(QWidget):
     def _connect(self) -> None:
         self.worker.status_changed.connect(self._show_status)
         self.worker.run_began.connect(self.run.begin)
-        self.worker.recorded.connect(self.run.add)
+        self.worker.handed_over.connect(self.run.add_all)
         self.worker.recorded.connect(self.alarm.observe)
         self.scanner.scanned.connect(self.controls.take_scan)
         self.scanner.garbled.connect(self.controls.refuse_scan)

@@ -15,7 +15,7 @@ from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, stamp_of
 
-_KEPT = 3  # the board in view and its two neighbours: 300 MB at 16 megapixels
+_KEPT = 2  # the board in view and the next: 200 MB at 16 megapixels
 
 
 @dataclass(frozen=True, eq=False)

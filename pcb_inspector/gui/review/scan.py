@@ -10,7 +10,7 @@ from pcb_inspector import __version__
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.gui.widgets.job import Progress, explained
-from pcb_inspector.sources.folder import FolderSource, read_frames
+from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.station import Station
 from pcb_inspector.store.recipes import Recipe, load_recipe
 from pcb_inspector.store.reviews import Board, Choice, Reviews
@@ -59,7 +59,7 @@ def inspect_boards(listing: Listing, device: Device, progress: Progress, *, retr
 
     waiting = [board for board in listing.boards if not settled(board)]
     total, done = len(listing.boards), len(listing.boards) - len(waiting)
-    in_hand: deque[Board] = deque()  # files are decoded one ahead
+    in_hand: deque[Board] = deque()  # the station works ahead
 
     def deliver(board: Board) -> None:
         nonlocal done
@@ -83,5 +83,6 @@ def inspect_boards(listing: Listing, device: Device, progress: Progress, *, retr
             list(unknown_files())
             return
         station = stack.enter_context(Station(listing.recipe, device=device))
-        for inspection in station.run(stack.enter_context(closing(read_frames(unknown_files())))):
+        for _, inspection in stack.enter_context(closing(station.run_files(unknown_files()))):
             deliver(reviews.keep_result(in_hand.popleft(), listing.judge, inspection))
+            del _, inspection  # or their pixels would stay while the next board is awaited
