@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.widgets.layers import ScreenLayer
 from pcb_inspector.inspection.values import Polygon
 
 Point = tuple[float, float]
@@ -64,9 +64,7 @@ def nearest_side(points: Polygon, place: Point) -> tuple[int, float]:
     return corner, distance(corner)
 
 
-class ShapeLayer(QGraphicsItem):
-    """Lines, handles and tags keep their size on the screen at every zoom."""
-
+class ShapeLayer(ScreenLayer):
     def __init__(self) -> None:
         super().__init__()
         self._shapes: Sequence[Shape] = ()
@@ -76,12 +74,7 @@ class ShapeLayer(QGraphicsItem):
         self._shapes, self._with_handles = shapes, with_handles
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(-1e5, -1e5, 3e5, 3e5)  # tags overhang the board by an amount that depends on the zoom
-
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        to_screen = painter.worldTransform()
-        painter.setWorldTransform(QTransform())
+    def draw(self, painter: QPainter, to_screen: QTransform, screen: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for shape in self._shapes:
             _draw(painter, shape, to_screen.map(qt_polygon(shape.points)))

@@ -1,9 +1,11 @@
 """What the board view draws, in the golden image's coordinates."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby, starmap
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
@@ -14,6 +16,7 @@ from pcb_inspector.inspection.values import Box, Call, Image
 _SMALLEST_MARKER_PX = 22  # on the screen, however far the view is zoomed out
 _MARKER_GAP_PX = 5  # between a defect and its marker, which must not hide it
 _TAG_PX = 18
+_MOST_NUMBERED = 20  # in view; more numbers would bury the board, and slow every step of the zoom
 _SHARP_FROM_ZOOM = 4  # from here on the camera's own pixels are shown, not a blur of them
 
 
@@ -66,8 +69,24 @@ class PictureLayer(QGraphicsItem):
         return self._halvings[min(times, len(self._halvings) - 1)]
 
 
-class MarkerLayer(QGraphicsItem):
-    """A frame and a number for each call, sized in screen pixels so that no zoom loses one."""
+class ScreenLayer(QGraphicsItem):
+    """What lies at places of the board, but keeps its size on the screen at every zoom."""
+
+    def draw(self, painter: QPainter, to_screen: QTransform, screen: QRectF) -> None:
+        """The painter counts in the screen's pixels."""
+        raise NotImplementedError
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-1e5, -1e5, 3e5, 3e5)  # it overhangs the board by an amount that depends on the zoom
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        to_screen = painter.worldTransform()
+        painter.setWorldTransform(QTransform())
+        self.draw(painter, to_screen, QRectF(widget.rect() if widget else painter.viewport()))
+
+
+class MarkerLayer(ScreenLayer):
+    """A frame for each call and a number for the strongest in view, sized in screen pixels so that no zoom loses one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -87,28 +106,21 @@ class MarkerLayer(QGraphicsItem):
         self._false_calls, self._missed = frozenset(false_calls), tuple(missed)
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(-1e5, -1e5, 3e5, 3e5)  # markers overhang the board by an amount that depends on the zoom
-
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        to_screen = painter.worldTransform()
-        painter.setWorldTransform(QTransform())
-        screen = QRectF(widget.rect() if widget else painter.viewport())
+    def draw(self, painter: QPainter, to_screen: QTransform, screen: QRectF) -> None:
         font = painter.font()
         font.setBold(True)
         font.setPixelSize(_TAG_PX - 5)
         painter.setFont(font)
-        markers = [(box, "!", theme.WARNING) for box in self._missed]
-        # The strongest call and then the chosen one come last, so that they lie on top.
-        for index in sorted(range(len(self._calls)), key=lambda index: (index == self._chosen, -index)):
-            markers.append((self._calls[index].golden_box, str(index + self._first_number), self._colour(index)))
-        for box, number, colour in markers:
-            frame = to_screen.mapRect(box_rect(box))
-            grow_x = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.width()) / 2)
-            grow_y = max(_MARKER_GAP_PX, (_SMALLEST_MARKER_PX - frame.height()) / 2)
-            frame.adjust(-grow_x, -grow_y, grow_x, grow_y)
-            if frame.intersects(screen):
-                self._draw_marker(painter, frame, number, QColor(colour), screen)
+        frames = _frames_in_view([call.golden_box for call in self._calls], to_screen, screen)
+        # The chosen call and then the strongest are drawn last, so that they lie on top.
+        in_view = sorted(frames, key=lambda index: index != self._chosen)
+        for colour, crowd in groupby(in_view[_MOST_NUMBERED:], self._colour):
+            _draw_bare(painter, [frames[index] for index in crowd], colour)
+        for frame in _frames_in_view(self._missed, to_screen, screen).values():
+            self._draw_marker(painter, frame, "!", QColor(theme.WARNING), screen)
+        for index in reversed(in_view[:_MOST_NUMBERED]):
+            number = str(index + self._first_number)
+            self._draw_marker(painter, frames[index], number, QColor(self._colour(index)), screen)
 
     def _colour(self, index: int) -> str:
         if index == self._chosen:
@@ -127,3 +139,21 @@ class MarkerLayer(QGraphicsItem):
         painter.fillRect(tag, colour)
         painter.setPen(QColor(theme.CANVAS))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, number)
+
+
+def _frames_in_view(boxes: Sequence[Box], to_screen: QTransform, screen: QRectF) -> dict[int, QRectF]:
+    """By the boxes' places in their list."""
+    corners = np.fromiter(chain.from_iterable(boxes), float).reshape(-1, 2, 2)
+    corners = corners * (to_screen.m11(), to_screen.m22()) + (to_screen.dx(), to_screen.dy())
+    sizes = np.maximum(np.ptp(corners, axis=1) + 2 * _MARKER_GAP_PX, _SMALLEST_MARKER_PX)
+    near = corners.mean(1) - sizes / 2
+    seen = np.flatnonzero(((near + sizes > 0) & (near < (screen.width(), screen.height()))).all(1))
+    return dict(zip(seen.tolist(), starmap(QRectF, np.hstack([near, sizes])[seen].tolist()), strict=True))
+
+
+def _draw_bare(painter: QPainter, frames: Sequence[QRectF], colour: str) -> None:
+    """Qt draws lines of one pixel many times faster than wider ones."""
+    for shift_px, ink in ((1, theme.CANVAS), (-1, colour)):
+        painter.translate(shift_px, shift_px)
+        painter.setPen(QPen(QColor(ink), 0))
+        painter.drawRects(frames)

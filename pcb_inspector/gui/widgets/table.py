@@ -12,6 +12,11 @@ Role = Qt.ItemDataRole
 Cell = Callable[[int, int, int], object]  # row, column, role: what to show there, or None
 
 _ROOT = QModelIndex()
+# Qt asks for seven roles of each cell at every painting, and to look one up in its enum takes longer than the answer.
+_ALIGNMENT = Role.TextAlignmentRole
+_OF_CELLS = {Role.DisplayRole, Role.ToolTipRole, Role.DecorationRole, Role.ForegroundRole, Role.FontRole}
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -48,18 +53,17 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
             return None
-        if role == Role.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._alignment(section)
         return self._columns[section].title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        if role == Role.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._alignment(index.column())
-        return self._cell(index.row(), index.column(), role)
+        return self._cell(index.row(), index.column(), role) if role in _OF_CELLS else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if self._columns[column].numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
+        return _RIGHT if self._columns[column].numeric else _LEFT
 
 
 class Table(QTableView):
