@@ -9,11 +9,12 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
 from pcb_inspector.errors import InspectorError
+from pcb_inspector.reading.files import MB, named, read_file
 from pcb_inspector.store.files import replace_file
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "backup.json"
-_LARGEST_BYTES = 500_000_000  # some three million files
+_LARGEST_BYTES = 500 * MB  # some three million files
 _STEP_OUT = re.compile(r"\.{0,2}|.*\0.*" if os.name == "posix" else r"[. ]*|.*[\0\\:].*", re.DOTALL)
 
 
@@ -48,10 +49,10 @@ def read_manifest(backup: Path) -> Manifest:
     path = backup / MANIFEST_NAME
     if not path.is_file():
         raise ValueError(f"it is not a whole backup, since it has no {MANIFEST_NAME}")
-    if path.stat().st_size > _LARGEST_BYTES:
-        raise ValueError(f"{MANIFEST_NAME} is too large")
+    with named(MANIFEST_NAME):
+        content = read_file(path, _LARGEST_BYTES)
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(content)
         if fields["format"] > FORMAT_VERSION:
             raise BackupError(f"the backup {backup} has a newer format than this program's: update PCB Inspector")
         return Manifest.model_validate(fields)
