@@ -63,10 +63,11 @@ def _time(work: Work, size: float, kind: str) -> Timed:
 
 
 def _inspections(timed: dict[tuple[str, float], Timed]) -> Table:
+    turns = ", ".join(f"{runs} times at {size:g} MP" for size, runs in _RUNS.items())
     table = Table(
         "Inspection",
         "From decoded pixels to verdict, alignment included, with recipes taught from five boards. Four good boards "
-        f"and one with three defects take turns, {', '.join(f'{n} times at {size:g} MP' for size, n in _RUNS.items())}. "
+        f"and one with three defects take turns, {turns}. "
         f"Linear: a megapixel takes at most {_LINEAR_SLACK} times as long as in the row above. "
         "The smallest frame has no room for 500 defects, and gets what fits.",
         [
@@ -104,7 +105,7 @@ def _yardsticks(work: Work, timed: dict[tuple[str, float], Timed]) -> Table:
     )
     table = Table(
         "Beside other methods",
-        f"The paper's network runs alone under ONNX Runtime: the median of {patches} patches of {PATCH_PX} x {PATCH_PX}, "
+        f"The paper's network runs alone under ONNX Runtime: the median of {patches} patches of {PATCH_PX} pixels, "
         "times as many as hold the frame. The floor is one JPEG decoded and one affine warp, by OpenCV. "
         + (
             f"{rival.method} A whole frame of {work.large:g} MP, shrunk to one tile, takes {ms(rival.shrunk_s)}."

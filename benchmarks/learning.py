@@ -22,6 +22,8 @@ from pcb_inspector.store.recipes import Recipe, revise
 from pcb_inspector.store.verification import verify_call
 from pcb_inspector.teaching.cost import cost_of
 from pcb_inspector.teaching.learn import learn
+from pcb_inspector.training.board_test import match
+from pcb_inspector.training.labels import Label
 
 TIGHT_THRESHOLD = 0.3
 
@@ -50,8 +52,9 @@ def measure(folder: Path, threshold: float) -> Counter[str]:
     with Log() as log:
         for path, board in zip(verified, pcb_inspector.inspect(verified, recipe=recipe), strict=True):
             assert board.record_id is not None
+            false = false_calls(board.calls, truth[path])
             for number, call in enumerate(board.calls if has_boxes(truth[path]) else (), 1):
-                verify_call(log, board.record_id, number, real=not is_false(call, truth[path]), who="labels")
+                verify_call(log, board.record_id, number, real=call not in false, who="labels")
         lesson = learn(recipe, log)
     print(f"{folder.name}: {cost_of(lesson.draft).dulled_share:.1%} of the board is dulled")
     figures = Counter({"false calls learned from": lesson.false_calls, "other boards": len(others)})
@@ -68,8 +71,8 @@ def score(
     found = set()
     for path, board in zip(paths, pcb_inspector.inspect(paths, recipe=recipe), strict=True):
         defects = defects_in(truth[path])
-        found |= {(path, box) for box in defects if any(overlap(call.box, box) for call in board.calls)}
-        figures[f"false calls {when}"] += sum(is_false(call, truth[path]) for call in board.calls)
+        found |= {(path, defects[index].box) for index in match(board.calls, defects)}
+        figures[f"false calls {when}"] += len(false_calls(board.calls, truth[path]))
         good, passed = truth[path]["expect"] == "OK", board.verdict is Verdict.OK
         figures[f"good boards rejected {when}"] += good and not passed
         figures[f"bad boards passed {when}"] += passed and not good
@@ -77,17 +80,19 @@ def score(
     return found
 
 
-def defects_in(labels: Labels) -> list[Box]:
-    return [tuple(defect["box"]) for defect in labels.get("defects", ())]
+def defects_in(labels: Labels) -> list[Label]:
+    return [Label(tuple(defect["box"]), None) for defect in labels.get("defects", ())]
 
 
 def has_boxes(labels: Labels) -> bool:
     return labels["expect"] == "OK" or "defects" in labels
 
 
-def is_false(call: Call, labels: Labels) -> bool:
-    marked = (*defects_in(labels), *labels.get("ignore", ()))
-    return has_boxes(labels) and not any(overlap(call.box, box) for box in marked)
+def false_calls(calls: Sequence[Call], labels: Labels) -> list[Call]:
+    """Each call is matched alone: an operator would call a second one on the same defect real too."""
+    defects, ignored = defects_in(labels), labels.get("ignore", ())
+    unexplained = [call for call in calls if not match([call], defects)] if has_boxes(labels) else []
+    return [call for call in unexplained if not any(overlap(call.box, box) for box in ignored)]
 
 
 if __name__ == "__main__":

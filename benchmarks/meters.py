@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from statistics import median
 from time import perf_counter, sleep
 
@@ -11,6 +12,7 @@ import psutil
 
 PROGRAM = (sys.executable, "-m", "pcb_inspector")
 _LOOK_EVERY_S = 0.005  # less than it takes to fill one large picture
+_LOOKS_A_CENSUS = 50  # finding the children reads every process of the machine
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -25,17 +27,34 @@ def median_s(work: Callable[[], object], runs: int = 5) -> float:
 
 def peak_bytes(*command: object) -> int:
     """The most memory that the command and its children held at once."""
-    peak = 0
+    peak, looks, family = 0, count(), []
     with psutil.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                family = (process, *process.children(recursive=True))
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                if next(looks) % _LOOKS_A_CENSUS == 0:
+                    family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family if member.is_running()))
             sleep(_LOOK_EVERY_S)
-        check_status(process.wait(), command)
+        _check_status(process.wait(), command)
     return peak
 
 
-def check_status(status: int, command: tuple[object, ...]) -> None:
-    if status not in (0, 1):  # 1 says that a board is NG
+def usage(*command: object) -> tuple[float, int]:
+    """Seconds, and `peak_bytes`."""
+    started = perf_counter()
+    peak = peak_bytes(*command)
+    return perf_counter() - started, peak
+
+
+def line_times(*command: object) -> list[float]:
+    """When each line of the command's output came, in seconds from its start."""
+    started = perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
+        moments = [perf_counter() - started for _ in process.stdout or ()]
+    _check_status(process.returncode, command)
+    return moments
+
+
+def _check_status(status: int, command: tuple[object, ...]) -> None:
+    if status not in ((0, 1) if {"inspect", "doctor"} & set(command) else (0,)):  # their 1 is an NG or a warning
         raise RuntimeError(f"status {status} from {' '.join(map(str, command))}")

@@ -24,7 +24,7 @@ def ms(seconds: float) -> str:
 
 
 def mb(size_bytes: float) -> str:
-    return f"{size_bytes / 1e6:,.0f} MB"
+    return f"{size_bytes / 1e6:,.{1 if size_bytes < 9.95e6 else 0}f} MB"
 
 
 def times(ratio: float) -> str:

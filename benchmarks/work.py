@@ -30,6 +30,10 @@ class Work:
         """The size for which most targets are stated, unless the options leave it out."""
         return 16.0 if 16 in self.sizes else self.sizes[-1]
 
+    @property
+    def ends(self) -> list[float]:
+        return sorted({self.sizes[0], self.large})
+
     def many(self, count: int) -> int:
         return min(count, 3) if self.trial else count
 
@@ -52,12 +56,11 @@ class Work:
     def lot(self, files: Sequence[Path], count: int) -> Path:
         """A folder of `count` boards that repeats these files. They are links, and take no space."""
 
-        def link(folder: Path) -> None:
-            for number, file in enumerate(islice(cycle(files), count)):
-                os.link(file, folder / f"{number:05}{file.suffix}")
+        return self._lot("links", files, count, os.link)
 
-        first = "-".join(files[0].relative_to(self.folder).parts)
-        return self.kept(f"lots/{first}-{len(files)}-{count}", link)
+    def distinct_lot(self, jpegs: Sequence[Path], count: int) -> Path:
+        """As `lot`, but no two files are alike, here or in another lot: Review would inspect only one of them."""
+        return self._lot("copies", jpegs, count, _copy_with_comment)
 
     def recipe(self, megapixels: float, kind: str | None = None) -> Path:
         """One of RECIPES; without a `kind`, the first of those chosen."""
@@ -73,3 +76,16 @@ class Work:
 
     def forget_recipes(self) -> None:
         shutil.rmtree(self.folder / "recipes", ignore_errors=True)
+
+    def _lot(self, kind: str, files: Sequence[Path], count: int, put: Callable[[Path, Path], None]) -> Path:
+        def fill(folder: Path) -> None:
+            for number, file in enumerate(islice(cycle(files), count)):
+                put(file, folder / f"{number:05}{file.suffix}")
+
+        first = "-".join(files[0].relative_to(self.folder).parts)
+        return self.kept(f"lots/{first}-{len(files)}-{count}-{kind}", fill)
+
+
+def _copy_with_comment(jpeg: Path, copy: Path) -> None:
+    content, comment = jpeg.read_bytes(), os.fsencode(copy)
+    copy.write_bytes(content[:2] + b"\xff\xfe" + (2 + len(comment)).to_bytes(2) + comment + content[2:])

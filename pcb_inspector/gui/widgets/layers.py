@@ -86,7 +86,7 @@ class ScreenLayer(QGraphicsItem):
 
 
 class MarkerLayer(ScreenLayer):
-    """A frame for each call and a number for the strongest in view, sized in screen pixels so that no zoom loses one."""
+    """A frame for each call, which no zoom can lose, and a number for the strongest in view."""
 
     def __init__(self) -> None:
         super().__init__()
