@@ -30,7 +30,7 @@ def patchwork(width: int, height: int) -> Image:
         for left in range(0, width, _PIECE_PX):
             place = board[top : top + _PIECE_PX, left : left + _PIECE_PX]
             x, y = rng.integers(0, len(drawn) - _PIECE_PX, 2)
-            place[:] = np.rot90(drawn, rng.integers(4))[y : y + place.shape[0], x : x + place.shape[1]]
+            place[:] = np.rot90(drawn, int(rng.integers(4)))[y : y + place.shape[0], x : x + place.shape[1]]
     return board
 
 

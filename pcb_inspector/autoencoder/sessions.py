@@ -25,8 +25,10 @@ def session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # failures reach the user as exceptions
+    providers = [cuda] * wants_cuda + ["CPUExecutionProvider"]
     try:
-        opened = onnxruntime.InferenceSession(model, options, [cuda] * wants_cuda + ["CPUExecutionProvider"])
+        # A fallback announces itself on standard output, and from the CPU there is nothing to fall back to.
+        opened = onnxruntime.InferenceSession(model, options, providers, enable_fallback=wants_cuda)
     except Exception as error:  # the library's errors share no narrower base
         raise DeviceError(f"the model cannot be loaded: {error}") from error
     if device == "cuda" and cuda not in opened.get_providers():

@@ -137,10 +137,12 @@ def _try_trained(onnx: bytes, device: Device, architecture: Architecture) -> Non
 
 
 def _try_guided(onnx: bytes, device: Device) -> None:
-    """One that doubts neither a black nor a white blot on grey would pass every board."""
-    golden = np.full((_TRIAL_PX, _TRIAL_PX, 3), 128, np.uint8)
+    """One that doubts neither a black nor a white blot, on any ground, would pass every board."""
+    golden = np.empty((_TRIAL_PX, _TRIAL_PX, 3), np.uint8)
+    golden[:20], golden[20:44], golden[44:] = 0, 128, 255
     board = golden.copy()
-    board[12:24, 12:24], board[40:52, 40:52] = 0, 255
+    for top in (5, 27, 49):
+        board[top : top + 10, 12:22], board[top : top + 10, 42:52] = 0, 255
     cells = _tried(onnx, device, encode(board, golden)[None])
     if cells.shape != (1, 4, _TRIAL_PX // CELL_PX, _TRIAL_PX // CELL_PX):
         raise ModelError("the model is not an autoencoder of this program")

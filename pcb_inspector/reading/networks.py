@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 LARGEST_MODEL_BYTES = 200 * MB
 _MOST_LAYERS = 2000
 _TRIAL_SIDE_PX = 1024  # about a tile
-# For each pixel of the trial. The paper's network, by far the largest of ours, needs 700 and 81,000.
+# For each pixel of the trial. The paper's network, by far the largest of ours, needs 440 and 81,000.
 _MOST_VALUES, _MOST_STEPS = 2000, 250_000
 # The work of each follows from the sizes of its output and its weights.
 _WEIGHTED = {"Conv", "ConvInteger", "ConvTranspose", "QLinearConv", "Gemm", "MatMul"}

@@ -12,9 +12,8 @@ from pcb_inspector.reading.files import MB, read_file, read_text
 LARGEST_FILE_BYTES = 5 * MB
 MOST_LABELS = 10_000
 _NUMBER = re.compile(r"[+-]?[\d.]+")
-_DEEPPCB_KINDS = dict(
-    enumerate([Kind.OPEN_CIRCUIT, Kind.SHORT, Kind.MOUSE_BITE, Kind.SPUR, Kind.SPURIOUS_COPPER, Kind.PIN_HOLE], 1)
-)
+_DEEPPCB_ORDER = (Kind.OPEN_CIRCUIT, Kind.SHORT, Kind.MOUSE_BITE, Kind.SPUR, Kind.SPURIOUS_COPPER, Kind.PIN_HOLE)
+_DEEPPCB_KINDS = {str(number): kind for number, kind in enumerate(_DEEPPCB_ORDER, 1)}
 _KINDS = {kind.replace("_", ""): kind for kind in Kind} | {"open": Kind.OPEN_CIRCUIT, "copper": Kind.SPURIOUS_COPPER}
 
 
@@ -95,9 +94,9 @@ def _read_deeppcb(file: Path) -> Labels:
         fields = re.findall(r"""[^\s,;|"']+""", line)
         is_title = not defects and sum(bool(_NUMBER.fullmatch(field)) for field in fields) < 2
         if fields and not is_title:
-            if len(fields) != 5 or not fields[4].isdecimal() or int(fields[4]) not in _DEEPPCB_KINDS:
+            if len(fields) != 5 or (kind := _DEEPPCB_KINDS.get(fields[4].lstrip("0").removesuffix(".0"))) is None:
                 raise ValueError(f"line {number} is not x0 y0 x1 y1 and a kind from 1 to 6")
-            defects.append(Label(_box(fields[:4], f"line {number}"), _DEEPPCB_KINDS[int(fields[4])]))
+            defects.append(Label(_box(fields[:4], f"line {number}"), kind))
     if not defects:  # a failed export must not turn a bad board into a good one
         raise ValueError("the file is empty of boxes")
     return Labels(file, tuple(defects))

@@ -28,6 +28,7 @@ from pcb_inspector.store.search import local_text, read_record
 from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.teaching.report import Taught
 from pcb_inspector.teaching.teach import teach
+from pcb_inspector.teaching.untaught import untaught_reference
 from stress.fuzzing import Case, damage
 
 _SAVED_AS: list[tuple[str, str, dict[str, Any]]] = [
@@ -61,12 +62,10 @@ def _check_recipe(recipe: Recipe) -> None:
 
 
 def pictures(folder: Path) -> Case:
-    picture, exif, samples = PIL.Image.fromarray(_product()[1].pixels).resize((48, 32)), PIL.Image.Exif(), []  # type: ignore[arg-type]
+    drawn, exif, samples = PIL.Image.effect_mandelbrot((48, 32), (-2, -1, 1, 1), 20), PIL.Image.Exif(), []
     exif[PIL.ExifTags.Base.Orientation] = 6
     for kind, mode, options in _SAVED_AS:
-        picture.convert("L" if mode == "I;16" else mode).convert(mode).save(
-            file := io.BytesIO(), kind, exif=exif, **options
-        )
+        drawn.convert(mode).save(file := io.BytesIO(), kind, exif=exif, **options)
         samples.append(file.getvalue())
 
     def case(rng: Random) -> None:
@@ -114,12 +113,13 @@ def archives(folder: Path) -> Case:
 def evidence(_: Path) -> Case:
     """Of a small board, and of one that is large enough to be kept as its frame and placing."""
     taught, bad = _product()
-    large = Frame("large", sample_boards(2, good=1, bad=0, size=(1300, 1000))[0].pixels)
-    from pcb_inspector.teaching.untaught import untaught_reference
-
+    large = sample_boards(2, good=1, bad=0, size=(1300, 1000))[0].pixels
+    as_jpeg = Frame("large", large, jpeg=cv2.imencode(".jpg", large)[1].tobytes())
     log, samples = Log(), []
-    for reference, frame in ((taught.reference, bad), (untaught_reference(large.pixels), large)):  # type: ignore[arg-type]
-        frame = replace(frame, masked=((1, 2, 30, 40),), jpeg=cv2.imencode(".jpg", frame.pixels)[1].tobytes())  # type: ignore[arg-type]
+    for reference, frame in (
+        (taught.reference, replace(bad, masked=((1, 2, 30, 40),))),
+        (untaught_reference(large), as_jpeg),
+    ):
         number = log.record(open_inspector(reference).inspect(frame, 1), Mode.PRODUCTION, frame=frame)
         samples.append((read_record(log, number), path := kept.evidence_path(log, number), path.read_bytes()))
     inspector = open_inspector(taught.reference)
@@ -159,7 +159,7 @@ def reviews(folder: Path) -> Case:
             file.last_choice()
             if result := file.recognise(picture, "j").result:
                 assert result.verdict(1) is not Verdict.OK, "a bad board passed"
-                assert all(score >= 0 or score < 0 for score in result.peaks.values())
+                assert all(map(np.isfinite, result.peaks.values()))
                 result.calls(1)
 
     return case

@@ -100,7 +100,7 @@ def test_labels_as_people_save_them_read_as_clean_ones(tmp_path, drawing):
         .replace("<object>", "<objects><object>")
         .replace("</object>", "</object></objects>")
         .encode(),
-        "b.TXT": b"10\t20\t30.0\t40\t3",
+        "b.TXT": b"10\t20\t30.0\t40\t3.0",
         "c.XML": b"\xef\xbb\xbf" + drawing.voc([(" 10 ", 20.2, 30, 40)], kind="Mouse Bite").upper().encode(),
         "d.xml": drawing.voc([(10, 20, 30, 40)], kind="mousebite").replace("\n", "\r\n").encode("utf-16"),
     }
