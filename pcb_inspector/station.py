@@ -70,14 +70,21 @@ class Station:
     """Inspects and records. Create, use and close it on one thread."""
 
     def __init__(
-        self, recipe: Standard, *, mode: Mode = Mode.OFFLINE, device: Device = "auto", lot: Lot | None = None
+        self,
+        recipe: Standard,
+        *,
+        mode: Mode = Mode.OFFLINE,
+        device: Device = "auto",
+        lot: Lot | None = None,
+        inspector: _Judge | None = None,
     ) -> None:
+        """`inspector` is the recipe's, if the caller has one open already."""
         self.settings = load_settings()
         self.lot = lot
         self._mode = mode
         self._device = device
         self._recipe = recipe
-        self._inspector: _Judge | None = None
+        self._inspector = inspector
         self._inspectors_golden: Path | None = None
         self._judging = threading.Lock()  # `run_files` judges on a thread of its own
         self.use(recipe)

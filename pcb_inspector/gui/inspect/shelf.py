@@ -6,7 +6,7 @@ from pcb_inspector.gui.inspect.state import Board
 from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.inspection.values import Pictures, Verdict
 
-BUDGET_BYTES = 160_000_000  # three frames of 16 megapixels, or one beside a board that is ready to be drawn
+BUDGET_BYTES = 110_000_000  # two frames of 16 megapixels, or one such board that is ready to be drawn
 MOST_BOARDS = 100
 
 

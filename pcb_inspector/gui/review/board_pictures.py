@@ -4,31 +4,30 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.review.comparison import Comparison
 from pcb_inspector.gui.review.looking import Look, Looker
+from pcb_inspector.gui.review.shared_inspector import SharedInspector
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.gui.words import sentence
-from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board
 
 
 class BoardPictures(QObject):
     """GUI thread only."""
 
-    def __init__(self, comparison: Comparison, device: Device) -> None:
+    def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
         self.job = Job(self)
-        self._comparison, self._device = comparison, device
-        self._looker = Looker(None, device)
+        self._comparison = comparison
+        self._looker = Looker(None)
         self._wanted: tuple[object, ...] | None = None
         self.job.delivered.connect(self._show)
         self.job.failed.connect(self._say_why_not)
 
-    def use(self, recipe: Recipe | None) -> None:
-        if _fingerprint(recipe) != _fingerprint(self._looker.recipe):
-            self._looker, self._wanted = Looker(recipe, self._device), None
+    def use(self, inspector: SharedInspector | None) -> None:
+        if inspector is not self._looker.inspector:
+            self._looker, self._wanted = Looker(inspector), None
 
     def follow(self, board: Board | None, likely_next: Board | None) -> None:
         wanted = (self._looker, board.path, board.stamp, board.result) if board else None
@@ -51,7 +50,3 @@ class BoardPictures(QObject):
         symbol = theme.icon("image-broken-variant", theme.MUTED)
         self._comparison.message.say(symbol, self.tr("There is no picture to show"), sentence(reason))
         self._comparison.show_message()
-
-
-def _fingerprint(recipe: Recipe | None) -> str | None:
-    return recipe.fingerprint if recipe else None

@@ -1,18 +1,16 @@
 """A board's pictures, made again from its file. Nothing here is recorded."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication
 
-from pcb_inspector.autoencoder.runtime import Device, open_inspector
+from pcb_inspector.gui.review.shared_inspector import SharedInspector
 from pcb_inspector.gui.widgets.job import Progress
-from pcb_inspector.inspection.chain import Inspector
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Image, Pictures
 from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.sources.folder import read_frame
-from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, stamp_of
 
 _KEPT = 2  # the board in view and the next: 200 MB at 16 megapixels
@@ -30,8 +28,8 @@ class Look:
 class Looker:
     """Use it from one job's thread."""
 
-    def __init__(self, recipe: Recipe | None, device: Device) -> None:
-        self.recipe, self._device = recipe, device
+    def __init__(self, inspector: SharedInspector | None) -> None:
+        self.inspector = inspector
         self._kept = lru_cache(_KEPT)(self._make)
 
     def show(self, request: object, board: Board, likely_next: Board | None, progress: Progress) -> None:
@@ -51,14 +49,9 @@ class Looker:
 
     def _make(self, path: Path, _stamp: str | None, inspected: bool) -> Look:
         frame = read_frame(path)
-        if inspected and self.recipe:
+        if inspected and self.inspector:
             # Not through a station, which records whatever it sees.
-            frame = with_taught_codes(frame, self.recipe.reference)
-            if pictures := self._inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
+            frame = with_taught_codes(frame, self.inspector.recipe.reference)
+            if pictures := self.inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
                 return Look(pictures.assembled())
         return Look(frame=frame.pixels, fault=frame.fault or "")
-
-    @cached_property
-    def _inspector(self) -> Inspector:
-        assert self.recipe is not None
-        return open_inspector(self.recipe.reference, mm_per_px=self.recipe.mm_per_px, device=self._device)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui.review.scan import Listing, inspect_boards, last_choice, list_boards
+from pcb_inspector.gui.review.shared_inspector import SharedInspector
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.reviews import Board, Choice
@@ -27,6 +28,7 @@ class Review(QObject):
         super().__init__(parent)
         self.choice = Choice()
         self.recipe: Recipe | None = None
+        self.inspector: SharedInspector | None = None  # the recipe's; it outlasts a change of the threshold
         self.boards: dict[Path, Board] = {}  # in the folder's order
         self.faults: tuple[str, ...] = ()
         self.job = Job(self)
@@ -66,16 +68,18 @@ class Review(QObject):
     def _open(self, choice: Choice, *, run: bool, retry_errors: bool = False) -> None:
         self.faults = ()
         if choice != self.choice:
-            self.choice, self.recipe, self.boards = choice, None, {}
+            self.choice, self.recipe, self.inspector, self.boards = choice, None, None, {}
             self.cleared.emit()
         self.job.start(lambda _: list_boards(choice), partial(self._show_listing, run=run, retry_errors=retry_errors))
         self.changed.emit()
 
     def _show_listing(self, listing: Listing, *, run: bool, retry_errors: bool) -> None:
         self.recipe, self.faults = listing.recipe, listing.faults
+        if not (self.recipe and self.inspector and self.recipe.fingerprint == self.inspector.recipe.fingerprint):
+            self.inspector = SharedInspector(self.recipe, self._device) if self.recipe else None
         self.boards = {board.path: board for board in listing.boards}
         if run and listing.boards:
-            self.job.start(partial(inspect_boards, listing, self._device, retry_errors=retry_errors))
+            self.job.start(partial(inspect_boards, listing, self.inspector, retry_errors=retry_errors))
         self.listed.emit()
 
     def _take(self, board: Board) -> None:

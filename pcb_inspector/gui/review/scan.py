@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcb_inspector import __version__
-from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.errors import InspectorError
+from pcb_inspector.gui.review.shared_inspector import SharedInspector
 from pcb_inspector.gui.widgets.job import Progress, explained
 from pcb_inspector.sources.folder import FolderSource
 from pcb_inspector.station import Station
@@ -49,7 +49,9 @@ def list_boards(choice: Choice) -> Listing:
         return replace(listing, boards=boards)
 
 
-def inspect_boards(listing: Listing, device: Device, progress: Progress, *, retry_errors: bool) -> None:
+def inspect_boards(
+    listing: Listing, inspector: SharedInspector | None, progress: Progress, *, retry_errors: bool
+) -> None:
     """Delivers each board once its result is stored. Without a recipe it only finds the labels of moved files."""
 
     def settled(board: Board) -> bool:
@@ -79,10 +81,11 @@ def inspect_boards(listing: Listing, device: Device, progress: Progress, *, retr
     progress(done, total)
     with ExitStack() as stack:
         reviews = stack.enter_context(Reviews())
-        if listing.recipe is None or not waiting:
+        if listing.recipe is None or inspector is None or not waiting:
             list(unknown_files())
             return
-        station = stack.enter_context(Station(listing.recipe, device=device))
+        inspector.open()  # here, so that a failure ends the run instead of making every board an ERROR
+        station = stack.enter_context(Station(listing.recipe, inspector=inspector))
         for _, inspection in stack.enter_context(closing(station.run_files(unknown_files()))):
             deliver(reviews.keep_result(in_hand.popleft(), listing.judge, inspection))
             del _, inspection  # or their pixels would stay while the next board is awaited

@@ -46,7 +46,7 @@ class ReviewWorkspace(QWidget):
         self.boards = GalleryPanel()
         self.gallery, self.filters = self.boards.gallery, self.boards.filters
         self.comparison = Comparison()
-        self.pictures = BoardPictures(self.comparison, device)
+        self.pictures = BoardPictures(self.comparison)
         self.threshold = ThresholdBar()
         self.board = BoardPanel(self.labeller)
         self.tally = TallyPanel()
@@ -167,7 +167,7 @@ class ReviewWorkspace(QWidget):
             self._pages.setCurrentWidget(page)
             if self.isVisible():
                 self.setFocus()
-        self.pictures.use(recipe)
+        self.pictures.use(review.inspector)
         self._show_board()
         self.status_line_changed.emit(self._status_line(recipe))
 
@@ -193,7 +193,8 @@ class ReviewWorkspace(QWidget):
                 self._zoomed_to_call = False
                 self.comparison.fit.trigger()
         self.board.show_board(judged, self._calls(), threshold, len(self.gallery.chosen()))
-        self.pictures.follow(judged and judged.board, following and following.board)
+        likely_next = following.board if following and not self.review.job.busy else None  # a run needs the memory
+        self.pictures.follow(judged and judged.board, likely_next)
         preview = self.threshold.trial is not None
         self.comparison.show_calls(self._calls(), self.board.calls.marked(), threshold, preview=preview)
 
