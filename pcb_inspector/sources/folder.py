@@ -1,5 +1,6 @@
 """Image files and folders as a source of frames."""
 
+import os
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
@@ -24,8 +25,10 @@ class FolderSource:
     def __init__(self, paths: Iterable[Path]) -> None:
         paths = list(paths)
         files = _find_files(paths)
-        self.images = [path for path in files if is_image(path)]
-        self.passed_over = [path for path in files if not is_image(path)]
+        self.images: list[Path] = []
+        self.passed_over: list[Path] = []
+        for path in files:
+            (self.images if is_image(path) else self.passed_over).append(path)
         if not self.images:
             raise SourceError(f"no JPEG, PNG, BMP or TIFF images in {', '.join(map(str, paths))}")
 
@@ -74,6 +77,11 @@ def _walk(path: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
     if not path.is_dir():
         yield path
     elif (real := path.resolve()) not in ancestors:  # a link may lead back up
-        for child in natsorted(sorted(path.iterdir()), key=lambda child: child.name, alg=ns.IGNORECASE | ns.PATH):
-            if not (child.name.startswith(".") and child.is_dir()):  # trash and thumbnail caches
+        with os.scandir(path) as entries:  # knows the plain files without asking the disk about each
+            is_plain = {entry.name: entry.is_file(follow_symlinks=False) for entry in entries}
+        for name in natsorted(sorted(is_plain), alg=ns.IGNORECASE | ns.PATH):
+            child = path / name
+            if is_plain[name]:
+                yield child
+            elif not (name.startswith(".") and child.is_dir()):  # trash and thumbnail caches
                 yield from _walk(child, ancestors | {real})
