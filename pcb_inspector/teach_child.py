@@ -5,10 +5,12 @@ parent has sent a second line, and ends when its input does, so it never outlive
 """
 
 import json
+import logging
 import os
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +32,8 @@ from pcb_inspector.teaching.report import Progress
 _POLL_S = 0.1
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
 _ORDERS = TypeAdapter(list[Order], config=_BYTES_AS_TEXT)  # a list, since a bare dataclass takes no configuration
+
+_logger = logging.getLogger(__name__)
 
 
 def teach_in_child(paths: Sequence[Path], order: Order, progress: Progress = lambda *_: None) -> Recipe:
@@ -58,7 +62,9 @@ def teach_in_child(paths: Sequence[Path], order: Order, progress: Progress = lam
         if "revision" in outcome:
             return load_recipe(folder, outcome["revision"])
         errors.seek(0)
-        last_words = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        said = errors.read().decode(errors="replace").strip()
+    _logger.info("teaching failed: %s\n%s", outcome.get("error"), said)
+    last_words = said.rpartition("\n")[2]
     raise TeachError(outcome.get("error") or f"teaching ended unexpectedly: {last_words or 'memory may have run out'}")
 
 
@@ -118,6 +124,7 @@ def _serve() -> None:
     except InspectorError as error:
         _send(sys.stdout.buffer, {"error": str(error)})
     except Exception as error:
+        traceback.print_exc()  # for the parent's diagnostic log
         _send(sys.stdout.buffer, {"error": f"teaching ended unexpectedly: {type(error).__name__}: {error}"})
 
 
