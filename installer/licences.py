@@ -10,6 +10,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from installer import HERE, ROOT
+from pcb_inspector.paths import portable_name
 
 # METADATA is where some packages name the terms of their parts: Qt's wheels hold no other statement.
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|\.dist-info/METADATA$", re.IGNORECASE)
@@ -50,7 +51,7 @@ def _of_debian_packages(files: set[Path]) -> Iterator[tuple[Path, Path]]:
     owners = {line.partition(":")[0] for line in _ask_dpkg("--search", *libraries) if not line.startswith("diversion")}
     for line in _ask_dpkg("--show", "--showformat=${Package} ${Version}\n", *owners):
         name, version = line.split()
-        yield Path("/usr/share/doc", name, "copyright"), Path(f"{name}-{version}", "copyright")
+        yield Path("/usr/share/doc", name, "copyright"), Path(portable_name(f"{name}-{version}"), "copyright")
     for text in Path("/usr/share/common-licenses").iterdir():  # those files refer to these
         yield text, Path("common-licenses", text.name)
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import resolve_library_path
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 from PySide6.QtGui import QImage
 
 sys.path.insert(0, str(Path(SPECPATH).parent))
@@ -20,7 +20,7 @@ SYSTEM_LIBRARIES = {
     "win32": ["msvcp140.dll", "msvcp140_1.dll", "msvcp140_2.dll", "vcruntime140_1.dll"],
 }
 # Libraries import these only when they are there, or only for features that are not used. readline is under the GPL.
-UNUSED_MODULES = ["readline", "tkinter", "scipy", "pytest", "hypothesis", "mypy", "pip", "networkx"]
+UNUSED_MODULES = ["readline", "tkinter", "scipy", "pytest", "hypothesis", "mypy", "pip", "setuptools"]
 UNUSED_MODULES += [f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools")]
 UNUSED_FILES = [
     "torch/test/*",
@@ -39,14 +39,19 @@ UNUSED_FILES = [
 ]
 
 
-def used(entries):
-    return [e for e in entries if not any(fnmatch(Path(e[0]).as_posix(), unused) for unused in UNUSED_FILES)]
+def is_used(name: str, source: str, kind: str) -> bool:
+    if kind == "SYMLINK" and source.startswith("pypylon/"):
+        return False  # loaded through a link, pylon would look for its transport layers beside the link
+    return not any(fnmatch(Path(name).as_posix(), unused) for unused in UNUSED_FILES)
 
 
 analysis = Analysis(
     [HERE / "launch.py"],
     pathex=[ROOT],
-    binaries=[(resolve_library_path(name, [SYSTEM32]), ".") for name in SYSTEM_LIBRARIES[sys.platform]],
+    binaries=[
+        *((resolve_library_path(name, [SYSTEM32]), ".") for name in SYSTEM_LIBRARIES[sys.platform]),
+        *collect_dynamic_libs("pypylon", search_patterns=["pylon-libusb*"]),  # its hook misses what USB cameras need
+    ],
     datas=[
         (ROOT / "models", "pcb_inspector/models"),
         (ROOT / "resources", "pcb_inspector/resources"),
@@ -60,7 +65,7 @@ analysis = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
     excludes=UNUSED_MODULES,
 )
-files = used(analysis.binaries + analysis.datas)
+files = [entry for entry in analysis.binaries + analysis.datas if is_used(*entry)]
 
 icon = str(Path(workpath, "pcb-inspector.ico"))
 QImage(str(ICON)).save(icon)

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 PATIENCE_S = 1800  # only bounds a hang
-# All else is dropped, PATH and PYTHONPATH included. Windows cannot start a program without the first.
-_KEPT_VARIABLES = ("SYSTEMROOT", "USERNAME", "DISPLAY", "XAUTHORITY", "QT_QPA_PLATFORM")
+# All else is dropped, PATH and PYTHONPATH included. The first three are Windows's own.
+_KEPT_VARIABLES = ("SYSTEMROOT", "WINDIR", "USERNAME", "DISPLAY", "XAUTHORITY", "QT_QPA_PLATFORM")
 
 
 def expect(condition: object, otherwise: str) -> None:
@@ -45,8 +45,9 @@ class Program:
     def window(self, *arguments: str) -> Iterator["Window"]:
         """Afterwards the window must close when asked, and have met no unexpected error."""
         output = self.home / "window.log"
+        windowed = self._file.with_name("pcb-inspector-window.exe")  # what the menu starts on Windows
+        command = [str(windowed if windowed.exists() else self._file), *arguments]
         with output.open("wb") as file:
-            command = [str(self._file), *arguments]
             process = subprocess.Popen(command, cwd=self.home, env=self._environment, stdout=file, stderr=file)
         window = Window(process, self.home)
         try:

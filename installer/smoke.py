@@ -73,6 +73,8 @@ def try_camera(program: Program) -> None:
 
 
 def try_everything(program: Program) -> None:
+    program.run("doctor")
+    _passed("the doctor finds no fault")
     verdicts = try_demo(program)
     try_camera(program)
     try_reports(program)
@@ -83,8 +85,6 @@ def try_everything(program: Program) -> None:
     revision = json.loads((program.data / "recipes" / PRODUCT / "revision-0001.json").read_bytes())
     expect(revision["report"]["fine_tuned"], "the recipe was taught without training")
     try_inspecting(program, verdicts)
-    program.run("doctor")
-    _passed("the doctor finds no fault")
 
 
 def _verdicts(program: Program, recipe: str) -> dict[str, str]:
