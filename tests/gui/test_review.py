@@ -225,6 +225,14 @@ def test_moved_files_keep_label_and_result_and_changed_ones_do_not(user, recipe,
     assert "changed since it was labelled Unsure" in review.board.note.text()
 
 
+def test_copies_side_by_side_are_inspected_once(user, recipe, lot):
+    folder = lot("NG")
+    for name in ("2.png", "3.png"):
+        shutil.copy(folder / "1.png", folder / name)
+    open_folder(user, recipe, folder)
+    assert (figures(user.window.review), len(user.records())) == ([0, 3, 0], 1)
+
+
 def test_apply_needs_the_pin_and_only_a_revision_that_changes_scores_needs_a_new_run(user, recipe, lot):
     review = open_folder(user, recipe, lot("NG"))
     set_pin("1234")

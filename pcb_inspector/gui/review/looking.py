@@ -1,7 +1,6 @@
 """A board's pictures, made again from its file. Nothing here is recorded."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication
@@ -13,7 +12,7 @@ from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.reviews import Board, stamp_of
 
-_KEPT = 2  # the board in view and the next: 200 MB at 16 megapixels
+_Key = tuple[Path, str | None, bool]  # a file, its stamp, and whether it was inspected
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +29,12 @@ class Looker:
 
     def __init__(self, inspector: SharedInspector | None) -> None:
         self.inspector = inspector
-        self._kept = lru_cache(_KEPT)(self._make)
+        self._kept: dict[_Key, Look] = {}  # the board in view and the next: each takes 100 MB at 16 megapixels
 
     def show(self, request: object, board: Board, likely_next: Board | None, progress: Progress) -> None:
         """Delivers the request with the board's look, then prepares the next one while the user looks."""
+        wanted = {_key(each) for each in (board, likely_next) if each}
+        self._kept = {key: look for key, look in self._kept.items() if key in wanted}
         progress.deliver((request, self._look(board)))
         if likely_next:
             progress(1, 2)
@@ -45,7 +46,9 @@ class Looker:
                 "Looker", "The file has changed or gone since the folder was listed. Press F5 to list it again."
             )
             return Look(fault=changed)
-        return self._kept(board.path, board.stamp, board.result is not None and board.result.score is not None)
+        if (key := _key(board)) not in self._kept:
+            self._kept[key] = self._make(*key)
+        return self._kept[key]
 
     def _make(self, path: Path, _stamp: str | None, inspected: bool) -> Look:
         frame = read_frame(path)
@@ -55,3 +58,7 @@ class Looker:
             if pictures := self.inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
                 return Look(pictures.assembled())
         return Look(frame=frame.pixels, fault=frame.fault or "")
+
+
+def _key(board: Board) -> _Key:
+    return board.path, board.stamp, board.result is not None and board.result.score is not None

@@ -62,6 +62,7 @@ def inspect_boards(
     waiting = [board for board in listing.boards if not settled(board)]
     total, done = len(listing.boards), len(listing.boards) - len(waiting)
     in_hand: deque[Board] = deque()  # the station works ahead
+    twins: list[Path] = []  # copies of a picture that was in hand, whose result they will share
 
     def deliver(board: Board) -> None:
         nonlocal done
@@ -74,6 +75,8 @@ def inspect_boards(
             board = reviews.recognise(listed.path, listing.judge)
             if settled(board) or listing.recipe is None:
                 deliver(board)
+            elif board.content and any(other.content == board.content for other in in_hand):
+                twins.append(board.path)
             else:
                 in_hand.append(board)
                 yield board.path
@@ -89,3 +92,5 @@ def inspect_boards(
         for _, inspection in stack.enter_context(closing(station.run_files(unknown_files()))):
             deliver(reviews.keep_result(in_hand.popleft(), listing.judge, inspection))
             del _, inspection  # or their pixels would stay while the next board is awaited
+        for path in twins:
+            deliver(reviews.recognise(path, listing.judge))
