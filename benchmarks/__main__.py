@@ -13,7 +13,7 @@ from benchmarks.hardware import hardware
 from benchmarks.work import RECIPES, SIZES, Work
 
 # Each is a module of this package with a function `measure(work: Work) -> Iterator[Table]`.
-SECTIONS = ("inspection", "folder", "memory", "start", "teaching", "viewing", "review", "records", "care")
+SECTIONS = ("inspection", "folder", "memory", "start", "viewing", "review", "records", "care", "teaching")
 
 
 def main() -> None:

@@ -78,6 +78,8 @@ def _other_ways(work: Work) -> Table:
         table.add(f"{ending.upper()} files", ms(alone_s), _against(run(files, "--recipe", recipe), alone_s))
     table.add("`--overlays`", "", ms(_a_board_s(run(jpegs, "--recipe", recipe, "--overlays", data_folder() / "seen"))))
     table.add("`--golden`", "", ms(_a_board_s(run(jpegs, "--golden", work.boards(size, "teach")[0]))))
+    watching = ("--watch", work.distinct_lot(jpegs, count), "--count", count, "--recipe", recipe)
+    table.add("`--watch`, in production", "", ms(_a_board_s(line_times(*PROGRAM, "inspect", "--json", *watching))))
     return table
 
 

@@ -35,7 +35,7 @@ def peak_bytes(*command: object) -> int:
                     family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family if member.is_running()))
             sleep(_LOOK_EVERY_S)
-        _check_status(process.wait(), command)
+        _check_status(process.wait() or 0, command)
     return peak
 
 
@@ -51,7 +51,7 @@ def line_times(*command: object) -> list[float]:
     started = perf_counter()
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
         moments = [perf_counter() - started for _ in process.stdout or ()]
-    _check_status(process.returncode, command)
+    _check_status(process.wait(), command)
     return moments
 
 

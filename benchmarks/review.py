@@ -1,6 +1,6 @@
 """Large folders in Review."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -63,7 +63,8 @@ def _gallery(table: Table, what: str, folder: Path, recipe: Path) -> None:
         desk.painted_s(review.boards.wide.trigger, gallery.viewport())
         bar = gallery.verticalScrollBar()
         places = range(_SCROLL_PX, bar.maximum(), _SCROLL_PX)[:100]
-        steps = [partial(bar.setValue, place) for place in places] or [gallery.viewport().update]
+        steps: list[Callable[[], object]] = [partial(bar.setValue, place) for place in places]
+        steps = steps or [gallery.viewport().update]  # a trial's few tiles do not scroll
         scroll_s = np.percentile([desk.painted_s(step, gallery.viewport()) for step in steps], 95)
         table.add("… a step of scrolling", "33 ms", within(float(scroll_s), 0.033))
 

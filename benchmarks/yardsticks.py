@@ -37,7 +37,7 @@ def paper_pixel_s(patches: int) -> float:
 
 
 def patchcore(python: Path, good: Sequence[Path], board: Path) -> PatchCore:
-    command = [python, "-P", Path(__file__).with_name("patchcore.py"), board, *good]
+    command: list[str | Path] = [python, "-P", Path(__file__).with_name("patchcore.py"), board, *good]
     return PatchCore(**json.loads(subprocess.check_output(command).splitlines()[-1]))
 
 

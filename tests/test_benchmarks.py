@@ -1,0 +1,24 @@
+"""The benchmarks still run. Nothing here looks at a time."""
+
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.__main__ import SECTIONS
+from benchmarks.table import within
+
+
+def test_a_figure_is_marked_as_meeting_or_missing_its_target():
+    assert (within(0.033, 0.033), within(0.034, 0.033)) == ("33 ms, met", "34 ms, **missed**")
+
+
+def test_every_section_can_be_loaded():
+    assert all(callable(import_module(f"benchmarks.{name}").measure) for name in SECTIONS)
+
+
+def test_a_trial_takes_a_folder_through_every_interface(tmp_path):
+    command = [sys.executable, "-m", "benchmarks", "folder", "--trial", "--work", tmp_path]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True)
+    (row,) = (line for line in printed.splitlines() if line.startswith("| 0.4 MP"))
+    assert row.count(" x, ") == 4
