@@ -11,6 +11,7 @@ import zxingcpp
 import pcb_inspector
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.gui.review.looking import Looker
+from pcb_inspector.gui.review.shared_inspector import SharedInspector
 from pcb_inspector.gui.setup.judge import Judge
 from pcb_inspector.line.codes import read_codes
 from pcb_inspector.production import Production
@@ -91,7 +92,7 @@ def test_a_taught_code_is_no_defect_in_tuning_review_or_evaluation(coded, tmp_pa
     assert Judge("cpu").inspect(file, coded.recipe).verdict == "OK"
     assert evaluate(tmp_path, recipe=coded.recipe)["tn"] == 1
     shown, board = [], Board(file, stamp_of(file), result=Result(1, 0.5, None, "{}", "[]"))
-    Looker(coded.recipe, "cpu").show(None, board, None, SimpleNamespace(deliver=shown.append))
+    Looker(SharedInspector(coded.recipe, "cpu")).show(None, board, None, SimpleNamespace(deliver=shown.append))
     assert shown[0][1].pictures.defect_map.max() < 1
 
 
