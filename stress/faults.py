@@ -19,7 +19,7 @@ from pcb_inspector.gui.inspect.state import Way
 from pcb_inspector.line.handshake import Register
 from pcb_inspector.store.log import Log, log_path
 from stress.checks import PATIENCE_S, check_log, query, require, stray_evidence, wait_for
-from stress.children import Child, command
+from stress.children import Child, Work, command
 from stress.rig import CAMERA, LOOPBACK, RECIPE, Rig
 from stress.window import run_window
 
@@ -94,7 +94,7 @@ def run(folder: Path, cases: int, seed: int) -> None:
     lot, one = rig.lot("lot", BOARDS), rig.lot("one", 1)
     (disk := folder / "disk").mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "stress", disk], check=True)
-    works = {
+    works: dict[str, Work] = {
         "command line": command("inspect", lot, "--recipe", RECIPE, "--json"),
         "window": partial(run_window, Way.REPLAY, lot, BOARDS),
         "command line with PLC": command("inspect", "--camera", CAMERA, "--recipe", RECIPE, "--json"),

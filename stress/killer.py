@@ -3,12 +3,14 @@
 import mmap
 import os
 import signal
+import sqlite3
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ import pcb_inspector
 from stress.children import Child, Work
 
 _PACKAGE = Path(pcb_inspector.__file__).parent
-_CHANGES = ("os.mkdir", "os.rename", "os.link", "os.remove", "sqlite3.connect")
+_CHANGES = ("os.rename", "os.link", "sqlite3.connect")
 _NOTE_BYTES = 200
 _PLACES = {
     "creating, migrating or opening the log": ("store/database.py:__init__",),
@@ -42,7 +44,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Aim:
-    step: int  # the change of a file in the data folder that starts the clock, from 1; 0 starts it at once
+    step: int  # the write or commit in the data folder that starts the clock, from 1; 0 starts it at once
     delay_s: float
 
 
@@ -62,15 +64,24 @@ def work_until_killed(work: Work, aim: Aim, note: Path) -> int:
         time.sleep(aim.delay_s)
         kill()
 
-    def count_step(event: str, arguments: tuple[Any, ...]) -> None:
+    def count_step() -> None:
         nonlocal steps
+        steps += 1
+        if steps == aim.step:
+            armed.set() if aim.delay_s else kill()
+
+    def watch_files(event: str, arguments: tuple[Any, ...]) -> None:
         changes = event in _CHANGES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
         if changes and str(arguments[0]).startswith(home):
-            steps += 1
-            if steps == aim.step:
-                armed.set() if aim.delay_s else kill()
+            count_step()
 
-    sys.addaudithook(count_step)
+    class Watched(sqlite3.Connection):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            self.set_trace_callback(lambda sql: count_step() if sql == "COMMIT" else None)
+
+    sys.addaudithook(watch_files)
+    sqlite3.connect = partial(sqlite3.connect, factory=Watched)  # type: ignore[assignment]
     threading.Thread(target=kill_later, daemon=True).start()
     if aim.step == 0:
         armed.set()

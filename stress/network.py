@@ -1,4 +1,4 @@
-"""Every command under strace, with default settings. Last comes one that is told to connect, which must be seen."""
+"""Every command under strace, with default settings. First comes one that is told to connect, which must be seen."""
 
 import os
 import re
@@ -24,15 +24,19 @@ def run(folder: Path, most: int, seed: int) -> None:
     # Sockets that are files reach past a network namespace. So no resolver or bus of this computer is within reach.
     subprocess.run(["mount", "-t", "tmpfs", "stress", "/run"], check=True)
     rig = Rig(folder, seed)
+    _check_the_check(rig)
     rig.new_home(folder / "station")
     for title, line in list(_commands(rig, seed).items())[:most]:
         calls = _traced(rig, line, status=(0, 1) if title in ("doctor", "inspect --golden") else (0,))
         require(not (found := _on_the_network(calls)), f"{title} uses the network: {found[:3]}")
         print(f"{title}: none", flush=True)
+
+
+def _check_the_check(rig: Rig) -> None:
     with socket.create_server((LOOPBACK, 0)) as closed:  # bound so that the port is ours, and it refuses
         port = closed.getsockname()[1]
         closed.shutdown(socket.SHUT_RDWR)
-        rig.new_home(folder / "with an MES", mes={"enabled": True, "host": LOOPBACK, "port": port})
+        rig.new_home(rig.folder / "with an MES", mes={"enabled": True, "host": LOOPBACK, "port": port})
         seen = [call for call in _on_the_network(_traced(rig, (*PROGRAM, "send"), (2,))) if f"({port})" in call]
     require(seen, "a connection that the settings ask for was not seen, so this check proves nothing")
     print(f"send, with an MES in the settings: {seen[0].split(maxsplit=1)[1]}")

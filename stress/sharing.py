@@ -39,7 +39,8 @@ def run(folder: Path, boards: int, seed: int) -> None:
 
 def _open_together(rig: Rig, rounds: int) -> None:
     one = rig.lot("one", 1)
-    works = [partial(run_window, Way.REPLAY, one, 1), *[command("inspect", one, "--recipe", RECIPE, "--json")] * 3]
+    inspect = command("inspect", one, "--recipe", RECIPE, "--json")
+    works: list[Work] = [partial(run_window, Way.REPLAY, one, 1), inspect, inspect, inspect]
     for number in range(rounds):
         rig.new_home(rig.folder / f"new {number}")
         if old_records := OLD_RECORDS * (number % 2):
@@ -125,14 +126,15 @@ def _mes(folder: Path) -> Iterator[list[int]]:
     program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
     received: list[int] = []
     subscribed, client = Event(), Client(CallbackAPIVersion.VERSION2)
-    client.on_connect = lambda *_: client.subscribe("#", qos=1)
     client.on_subscribe = lambda *_: subscribed.set()
     client.on_message = lambda _, __, message: received.append(json.loads(message.payload)["record_id"])
     with subprocess.Popen([program, "-c", settings], stderr=subprocess.DEVNULL) as broker:
         try:
             client.connect_async(LOOPBACK, _BROKER_PORT)
             client.loop_start()
-            wait_for(subscribed.is_set, "the broker")
+            wait_for(client.is_connected, "the broker")
+            client.subscribe("#", qos=1)
+            wait_for(subscribed.is_set, "the subscription")
             yield received
         finally:
             client.disconnect()
