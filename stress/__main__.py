@@ -17,7 +17,7 @@ COMMANDS = {
     "sharing": ("run windows and command lines in one data folder at once", 300, "boards for each process"),
     "soak": ("watch memory, threads and file handles through a long run of the window", 20_000, "boards"),
     "fuzz": ("feed damaged files to every reader", 5000, "files for each reader"),
-    "network": ("watch every command for network connections", 100, "commands at most"),
+    "network": ("watch the commands for network connections", 100, "commands at most"),
 }
 # With these, the user is root in namespaces of the command's own, yet is refused by a folder's permissions.
 ISOLATED = ["unshare", "--map-root-user", "--mount", "--net", "setpriv", "--bounding-set=-dac_override"]

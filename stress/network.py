@@ -1,4 +1,4 @@
-"""Every command under strace, with default settings. First comes one that is told to connect, which must be seen."""
+"""The commands under strace, with default settings. First comes one that is told to connect, which must be seen."""
 
 import os
 import re

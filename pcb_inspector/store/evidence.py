@@ -36,6 +36,7 @@ _RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, a
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 _AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION  # so that every reader sees a kept frame upright
 _FILES_A_FOLDER = 1000
+_SAMPLED_PX = 61
 _Edge = Annotated[int, Field(ge=-LONGEST_SIDE_PX, le=LONGEST_SIDE_PX)]
 _BOXES = TypeAdapter(tuple[tuple[_Edge, _Edge, _Edge, _Edge], ...])
 
@@ -209,6 +210,8 @@ def _placed(frame: Image, placing: bytes, golden: Image) -> Placed:
 
 
 def _lossless(pixels: Image) -> bytes:
+    if np.ptp(pixels[::_SAMPLED_PX, ::_SAMPLED_PX], axis=2).any():  # so a colour frame is spared the slow split
+        return encode_png(pixels)
     blue, green, red = cv2.split(pixels)
     return encode_png(green if _same(blue, green) and _same(green, red) else pixels)
 
