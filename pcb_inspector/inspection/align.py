@@ -8,15 +8,15 @@ import numpy as np
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.bow import BowModes
+from pcb_inspector.inspection.bow_fit import BowFit
 from pcb_inspector.inspection.geometry import shrink_factor, shrunk
-from pcb_inspector.inspection.landmarks import ALIKE, Landmarks, Sighting
+from pcb_inspector.inspection.landmarks import ALIKE, Landmarks
 from pcb_inspector.inspection.pose import Pose, PoseFinder, scale_of
 from pcb_inspector.inspection.values import Floats, Image, Mask
 
 _KEYPOINT_PX = 900  # the golden image's longer side, at most, when keypoints are sought
 _MOST_STEPS = 8
 _CLOSE_ENOUGH = 0.6  # in pixels of a level; what is left after such a step is a fraction of it
-_DAMPING = 0.1  # holds still what no landmark speaks of, such as a slide along straight traces
 _FEWEST_WITNESSES = 10  # one defect could spoil most of a smaller number of landmarks
 _ENOUGH_RECOGNISED = 0.55  # leaves room for a fault over a quarter of the board
 _SURELY_RECOGNISED = 0.75
@@ -38,7 +38,7 @@ class Aligner:
         self._finder = PoseFinder(self._small_golden, masks[self._factor])
         self._size, self._modes = (golden.shape[1], golden.shape[0]), BowModes(golden.shape)
         levels = [Landmarks(greys[f], masks[f], f, 16 if f > 1 else 32, 250 if f > 1 else 800) for f in greys]
-        self._levels = [(level, self._modes_moved_by(level)) for level in levels[::-1] if len(level.centres)]
+        self._levels = [self._bow_fit(level) for level in levels[::-1] if len(level.centres)]
 
     def align(self, frame: Image) -> Pose:
         """Raises FrameError, with the likeliest cause, when this board is not to be seen sharply in the frame."""
@@ -57,10 +57,10 @@ class Aligner:
         checks.check_focus(best.sharpness)
         return best.pose
 
-    def _modes_moved_by(self, level: Landmarks) -> Floats:
+    def _bow_fit(self, level: Landmarks) -> BowFit:
         """A coarse level is too rough for the short waves. A few landmarks, which a defect could sway, only shift."""
         count = max(3, len(self._modes.cost) // level.factor) if len(level.centres) >= 2 * _FEWEST_WITNESSES else 1
-        return self._modes.at(level.centres)[:, :count]
+        return BowFit(level, self._modes.at(level.centres)[:, :count], self._modes.cost[:count])
 
     def _pyramid(self, grey: Mask) -> dict[int, Mask]:
         levels = {1: grey}
@@ -84,11 +84,12 @@ class Aligner:
         shift = guess[:, 2] * self._factor + (np.eye(2) - turn) @ np.full(2, (self._factor - 1) / 2)
         bow = np.zeros((len(self._modes.cost), 2))
         recognised, sharpness, settled = None, 1.0, True
-        for level, modes in self._levels:
+        for fit in self._levels:
+            level, modes = fit.level, fit.modes
             amplitudes = bow[: modes.shape[1]]
             for _ in range(_MOST_STEPS if level.factor > 1 else 3):
                 seen = level.sight(greys[level.factor], (level.centres + modes @ amplitudes) @ turn.T + shift, turn)
-                step = self._step(level, modes, seen, amplitudes)
+                step = fit.step(seen, amplitudes)
                 amplitudes += step
                 if np.abs(modes @ step).max() < _CLOSE_ENOUGH * level.factor:
                     break
@@ -100,27 +101,7 @@ class Aligner:
             if level.factor >= 2 * self._factor or recognised is None:
                 recognised = float(np.sum((seen.likeness > ALIKE) & seen.in_view) / max(1, seen.in_view.sum()))
             if level.factor == 1:
-                sharpness = level.sharpness(seen)
+                sharpness = level.sharpness(greys[1], seen, turn)
         # On a nearly plain picture nothing speaks against the guess, and any difference is left to the network.
         pose = Pose(self._size, self._modes, bow, turn, shift)
         return _Fit(pose, 1 if recognised is None else recognised, sharpness, settled)
-
-    def _step(self, level: Landmarks, modes: Floats, seen: Sighting, bow: Floats) -> Floats:
-        """The change of `bow` that best takes up the slips, with little say for those that their neighbours deny."""
-        cost = self._modes.cost[: len(bow), None] * level.factor**2
-        trust = np.clip(seen.likeness, 0, 1) ** 2 * seen.in_view
-        step = np.zeros_like(bow)
-        count, quick_modes = len(bow), modes.astype(np.float32)
-        stiffness = np.tile(cost[:, 0], 2) + _DAMPING
-        for patience in (2.0, 0.8):
-            denied = np.linalg.norm(seen.slip - modes @ step, axis=1) / (patience * level.factor)
-            say = level.certainty * (trust / (1 + denied**2))[:, None, None]
-            system = np.empty((2, count, 2, count), np.float32)
-            for i, j in ((0, 0), (0, 1), (1, 1)):
-                system[i, :, j] = system[j, :, i] = quick_modes.T @ (
-                    quick_modes * say[:, i, j, None].astype(np.float32)
-                )
-            system.ravel()[:: 2 * count + 1] += stiffness
-            pull = modes.T @ (say @ seen.slip[:, :, None])[:, :, 0] - cost * bow
-            step = np.linalg.solve(system.reshape(2 * count, -1), pull.T.ravel()).reshape(2, -1).T
-        return step

@@ -9,6 +9,7 @@ from pcb_inspector.inspection.values import Floats, Mask
 
 ALIKE = 0.6  # a landmark that correlates this well is recognised
 _FLATTEST = 2.0  # grey levels a pixel; a flatter square shows only noise
+_MOST_PIXELS, _USED_FIFTHS = 100_000, 1  # of a level
 _SWELLING_DOUBT = 5  # in landmarks: a few edges that face one way must not pass a shift off as swelling
 
 
@@ -18,7 +19,7 @@ class Sighting:
 
     likeness: Floats  # correlation with the golden image, -1 to 1
     slip: Floats  # (n, 2) golden pixels still to go; along a straight edge it is unknown, and stays near 0
-    looks: Floats  # (n, pixels) as found in the frame
+    centres: Floats  # (n, 2) where it was looked for, in the frame's pixels of this level
     in_view: Floats  # bool
 
 
@@ -30,52 +31,59 @@ class Landmarks:
         picture = grey.astype(np.float32)
         along_x, along_y = (cv2.Sobel(picture, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
         top_left = _best_squares(along_x, along_y, mask, side, most)
-        self._offsets = np.indices((side, side), np.float32)[::-1].reshape(2, -1) - (side - 1) / 2
         self.centres: Floats = (top_left + side / 2) * factor - 0.5  # (n, 2) in the golden image at full size
+        y, x = np.indices((side, side)).reshape(2, -1)
+        self._square = np.stack([x - (side - 1) / 2, y - (side - 1) / 2, np.ones(len(x))]).astype(np.float32)
+        # Among many, a part of each square's pixels will do. A knight's move apart, they cross edges of any direction.
+        used = (x + 2 * y) % 5 < (_USED_FIFTHS if len(top_left) * side**2 > _MOST_PIXELS else 5)
+        self._used = np.ascontiguousarray(self._square[:, used])
 
-        def cut(image: Floats) -> Floats:
-            squares = [image[y : y + side, x : x + side] for x, y in top_left]
-            return np.array(squares, np.float32).reshape(-1, side * side)
+        def cut(image: Floats, pixels: Floats | slice = used) -> Floats:
+            return image[top_left[:, 1:] + y[pixels], top_left[:, :1] + x[pixels]]
 
-        self._looks, spread = _standardised(cut(picture))
-        self._slopes = np.stack([cut(along_x), cut(along_y)], 1) / spread[:, None]
-        self._slopes -= self._slopes.mean(2, keepdims=True)
+        looks, spread = _standardised(cut(picture))
+        slopes = np.stack([cut(along_x), cut(along_y)], 1) / spread[:, None]
+        slopes -= slopes.mean(2, keepdims=True)
         # A slip that only dims or brightens a square is standardised away, and must not count as seen.
-        self._slopes -= (self._slopes @ self._looks[:, :, None]) * self._looks[:, None]
-        tensor = self._slopes @ self._slopes.transpose(0, 2, 1)
+        slopes -= (slopes @ looks[:, :, None]) * looks[:, None]
+        tensor = slopes @ slopes.transpose(0, 2, 1)
         energy = np.trace(tensor, axis1=1, axis2=2)[:, None, None] + 1e-9
         self.certainty: Floats = tensor / energy  # (n, 2, 2): in which directions a slip shows
-        self._inverse = np.linalg.inv(tensor + 0.01 * energy * np.eye(2))
+        to_slip = np.linalg.inv(tensor + 0.01 * energy * np.eye(2, dtype=np.float32)) @ slopes
+        self._probes = np.concatenate([looks[:, None], -to_slip], 1)  # of a standardised square: likeness and slip
         # Wider traces push every edge toward its dark side. That is no slip, though one square cannot tell.
-        self._swelling = (self._inverse @ (self._slopes @ np.hypot(*self._slopes.swapaxes(0, 1))[:, :, None]))[:, :, 0]
+        self._swelling = (to_slip @ np.hypot(*slopes.swapaxes(0, 1))[:, :, None])[:, :, 0]
         bold = np.flatnonzero(spread >= np.median(spread)) if len(spread) else np.zeros(0, int)  # noise matters least
         self._bold = bold[:: 1 + len(bold) // 160]
+        self._bold_detail = _detail(cut(picture, np.s_[:])[self._bold], side) if len(bold) else bold
 
     def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
         """Looks for each at its (n, 2) full-size landing in the frame, turned by the (2, 2) `turn`."""
         centres = ((landings + 0.5) / self.factor - 0.5).astype(np.float32)
-        x, y = centres.T[:, :, None] + (turn.astype(np.float32) @ self._offsets)[:, None, :]
-        squares = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        looks = _standardised(squares.astype(np.float32))[0]
-        likeness = np.einsum("np,np->n", looks, self._looks)
-        slip = (self._inverse @ (self._slopes @ (self._looks - looks)[:, :, None]))[:, :, 0]
+        looks = _standardised(_sampled(grey, centres, turn, self._used))[0]
+        answers = (self._probes @ looks[:, :, None])[:, :, 0]
+        likeness, slip = answers[:, 0], answers[:, 1:]
         swelling = self._swelling * np.clip(likeness, 0, 1)[:, None] ** 2
-        slip -= self._swelling * np.sum(swelling * slip) / (np.sum(swelling * self._swelling) + _SWELLING_DOUBT)
-        return Sighting(
-            likeness=likeness,
-            slip=slip * self.factor,
-            looks=looks,
-            in_view=np.logical_and.reduce((centres >= 0) & (centres < grey.shape[::-1]), 1),
-        )
+        slip -= self._swelling * np.vdot(swelling, slip) / (np.vdot(swelling, self._swelling) + _SWELLING_DOUBT)
+        inside = (centres >= 0) & (centres < grey.shape[::-1])
+        return Sighting(likeness, slip * self.factor, centres, inside[:, 0] & inside[:, 1])
 
-    def sharpness(self, seen: Sighting) -> float:
+    def sharpness(self, grey: Mask, seen: Sighting, turn: Floats) -> float:
         """How much fine detail the frame has, where the golden image has 1. One blurred region lowers it."""
-        found = self._bold[seen.likeness[self._bold] > ALIKE]  # a blot over the others is a defect, not blur
-        if not len(found):
+        found = seen.likeness[self._bold] > ALIKE  # a blot over the others is a defect, not blur
+        if not found.any():
             return 0
-        ours, theirs = (_detail(looks[found], self._side) for looks in (self._looks, seen.looks))
-        softest, usual = np.percentile(theirs / ours, (8, 50))
+        detail = _detail(_sampled(grey, seen.centres[self._bold[found]], turn, self._square), self._side)
+        softest, usual = np.percentile(detail / self._bold_detail[found], (8, 50))
         return float(min(usual, 1.4 * softest))  # single squares scatter, so they are allowed more
+
+
+def _sampled(grey: Mask, centres: Floats, turn: Floats, offsets: Floats) -> Floats:
+    """(centres, offsets) float32 grey levels. `offsets` is (3, offsets): x, y and 1."""
+    poses = np.empty((2, len(centres), 3), np.float32)
+    poses[..., :2], poses[..., 2] = turn[:, None], centres.T
+    x, y = poses @ offsets
+    return cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
 
 
 def _standardised(squares: Floats) -> tuple[Floats, Floats]:
@@ -85,9 +93,9 @@ def _standardised(squares: Floats) -> tuple[Floats, Floats]:
     return centred / spread, spread
 
 
-def _detail(looks: Floats, side: int) -> Floats:
+def _detail(squares: Floats, side: int) -> Floats:
     """For each square, the strength of what a slight blur would take from it, with the finest noise left out."""
-    squares = looks.reshape(-1, side)
+    squares = _standardised(squares)[0].reshape(-1, side)
     detail = cv2.GaussianBlur(squares, (0, 0), 0.7) - cv2.GaussianBlur(squares, (0, 0), 1.4)
     strength: Floats = detail.reshape(-1, side, side)[:, 4:-4, 4:-4].std((1, 2)) + 1e-6
     return strength

@@ -48,23 +48,24 @@ class LightMatcher:
         small_mask = shrunk(mask, factor)
         self._grid = small_mask.shape
         on_board = np.flatnonzero(small_mask == small_mask.max())
-        self._places = np.random.default_rng(0).permutation(on_board)[:_SAMPLES]
+        self._places = np.sort(np.random.default_rng(0).permutation(on_board)[:_SAMPLES])
         rows, columns = np.divmod(self._places, self._grid[1])
         pixels = np.divmod(_flattest_pixels(golden, rows, columns, factor), golden.shape[1])
         self.points: Floats = np.dstack(pixels[::-1]).astype(np.float32)  # (places, pixels, 2): where it samples
-        self._golden = golden[pixels].mean(1)
+        self._golden = _means(golden[pixels])
         self._grid_px = np.divide(golden.shape[1::-1], self._grid[::-1])
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, side) for side in self._grid), indexing="ij"))
-        self._terms = np.column_stack([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)])
-        self._grey = checks.is_grey(self._golden)
+        self._terms = np.array([x**i * y**j for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)], np.float32)
+        self._terms_at_places = self._terms.take(self._places, 1)
+        self._grey = checks.is_grey(self._golden.T)
 
     def match(self, colours: Image) -> Light:
         """From the board's colours at `points`. Raises FrameError when its light is beyond matching."""
-        samples = cv2.reduce(_greyed(colours) if self._grey else colours, 1, cv2.REDUCE_AVG, dtype=cv2.CV_64F)[:, 0]
-        checks.check_light(samples, self._golden)
+        samples = _means(_greyed(colours) if self._grey else colours)
+        checks.check_light(samples.T, self._golden.T)
         curves, gain = self._fitted(samples)
         return Light(
-            curves=np.rint(curves).clip(0, 255).astype(np.uint8)[:, None],
+            curves=np.rint(curves).clip(0, 255).astype(np.uint8, order="C")[:, None],
             gain=np.rint(gain.reshape(self._grid) * _GAIN_UNIT).clip(40, 255).astype(np.uint8),
             grid_px=self._grid_px,
             clips=bool((samples > _CLIPPED).any() and curves[-1].min() * gain.min() < 240),
@@ -72,25 +73,28 @@ class LightMatcher:
         )
 
     def _fitted(self, board: Floats) -> tuple[Floats, Floats]:
-        """The (256, 3) tone curves, and the gain at every place of the grid."""
-        golden, terms = self._golden, self._terms[self._places]
-        exposure = np.median((golden.sum(1) + 10) / (board.sum(1) + 10))
-        levels = np.arange(256.0) * exposure
-        toned, gain = board * exposure, np.ones(len(board))
-        curves = np.empty((256, 3))
+        """From (3, places) samples: the (256, 3) tone curves, and the gain at every place of the grid."""
+        golden, terms, theirs = self._golden, self._terms_at_places, self._golden.sum(0)
+        exposure = np.median((theirs + 10) / (board.sum(0) + 10))
+        toned = plain = board * exposure
+        tone_terms, gain = _tone_terms(plain), np.ones(len(theirs), np.float32)
         for _ in range(4):
-            miss = np.abs(toned * gain[:, None] - golden).sum(1) / (golden.sum(1) + 60)
+            miss = np.abs(toned * gain - golden).sum(0) / (theirs + 60)
             trust = 1 / (1 + (miss / (2.5 * np.median(miss) + 0.004)) ** 2) ** 2
-            ours, theirs = toned.sum(1) + 1, golden.sum(1) + 1
-            weight = trust / (theirs + 60) ** 2
-            unevenness = _regressed(terms * ours[:, None], theirs - ours, weight, 3e-4 * trust.sum())
-            gain = (1 + terms @ unevenness).clip(0.3, 2)
-            for channel in range(3):
-                plain = board[:, channel] * exposure
-                bend = _regressed(_tone_terms(plain), golden[:, channel] / gain - plain, trust, 1e-4 * trust.sum())
-                curves[:, channel] = levels + _tone_terms(levels) @ bend
-                toned[:, channel] = plain + _tone_terms(plain) @ bend
-        return curves, (1 + self._terms @ unevenness).clip(gain.min(), gain.max())  # no wild guesses off the board
+            ours = toned.sum(0) + 1
+            weight = trust * (ours / (theirs + 61)) ** 2
+            unevenness = _regressed(terms, (theirs + 1) / ours - 1, weight, 3e-4 * trust.sum())
+            gain = (1 + unevenness @ terms).clip(0.3, 2)
+            bends = _regressed(tone_terms, golden / gain - plain, trust, 1e-4 * trust.sum())[:, None]
+            toned = plain + (bends @ tone_terms)[:, 0]
+        levels = np.arange(256) * exposure
+        curves = levels + bends[:, 0] @ _tone_terms(levels)
+        return curves.T, (1 + unevenness @ self._terms).clip(gain.min(), gain.max())  # no wild guesses off the board
+
+
+def _means(colours: Image) -> Floats:
+    """(3, places) float32 from (places, pixels, 3). The channel comes first, as numpy is slow along a short axis."""
+    return np.ascontiguousarray(cv2.reduce(colours, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F)[:, 0].T)
 
 
 def _greyed(image: Image) -> Image:
@@ -110,11 +114,13 @@ def _flattest_pixels(golden: Image, rows: Floats, columns: Floats, side: int) ->
 
 
 def _tone_terms(levels: Floats) -> Floats:
-    """Offset, gain, and a change of gamma that fades out at both ends."""
+    """(..., 3, levels): offset, gain, and a change of gamma that fades out at both ends."""
     unit = np.minimum(levels / 255, 1)
-    return np.column_stack([np.full_like(unit, 0.1), unit, np.sqrt(unit) - unit])
+    return np.stack([np.full_like(unit, 0.1), unit, np.sqrt(unit) - unit], -2)
 
 
 def _regressed(terms: Floats, target: Floats, weight: Floats, ridge: float) -> Floats:
-    weighted = terms.T * weight
-    return np.linalg.solve(weighted @ terms + ridge * np.eye(terms.shape[1]), weighted @ target)
+    """`terms` is (..., terms, places), and `target` (..., places)."""
+    weighted = terms * weight
+    system = weighted @ terms.swapaxes(-1, -2) + ridge * np.eye(terms.shape[-2])
+    return np.linalg.solve(system, weighted @ target[..., None])[..., 0].astype(np.float32)

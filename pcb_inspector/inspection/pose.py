@@ -9,11 +9,13 @@ import cv2
 import numpy as np
 
 from pcb_inspector.inspection.bow import BowModes
-from pcb_inspector.inspection.geometry import box_round, corners, moved
+from pcb_inspector.inspection.geometry import box_round, corners, moved, shrunk
 from pcb_inspector.inspection.values import Box, Floats, Mask
 from pcb_inspector.inspection.warp import NODE_PX, Warp
 
 _FEWEST_MATCHES = 6
+_METHODS = ("halved orb", "orb", "sift")
+_FEWEST_HALVED_MATCHES = 20  # a wrong guess costs more than the next method
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class PoseFinder:
         same_size = np.abs(centred[:, 2]).max() <= 2
         if same_size:
             yield centred
-        for method in ("orb", "sift"):
+        for method in _METHODS:
             if (guess := self.by_keypoints(frame, method)) is not None:
                 yield guess
         if not same_size:  # straight traces alone have no keypoints
@@ -75,13 +77,14 @@ class PoseFinder:
         (ours, our_looks), (theirs, their_looks) = self._described[method], _keypoints(frame, None, method)
         if min(len(ours), len(theirs)) < _FEWEST_MATCHES:
             return None
-        matcher = cv2.BFMatcher(cv2.NORM_HAMMING if method == "orb" else cv2.NORM_L2)
+        matcher = cv2.BFMatcher(cv2.NORM_L2 if method == "sift" else cv2.NORM_HAMMING)
         matches = [a for a, b in matcher.knnMatch(our_looks, their_looks, 2) if a.distance < 0.9 * b.distance]
         if len(matches) < _FEWEST_MATCHES:
             return None
         source, target = ours[[m.queryIdx for m in matches]], theirs[[m.trainIdx for m in matches]]
         guess, inliers = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=3, maxIters=5000)
-        return guess if guess is not None and inliers.sum() >= _FEWEST_MATCHES else None
+        fewest = _FEWEST_HALVED_MATCHES if method == "halved orb" else _FEWEST_MATCHES
+        return guess if guess is not None and inliers.sum() >= fewest else None
 
 
 def scale_of(guess: Floats) -> float:
@@ -89,9 +92,12 @@ def scale_of(guess: Floats) -> float:
 
 
 def _keypoints(grey: Mask, mask: Mask | None, method: str) -> tuple[Floats, Any]:
-    # A station's magnification is fixed, so the quick detector searches one scale only.
-    quick = method == "orb"
-    detector = cv2.ORB.create(600, nlevels=1, edgeThreshold=16, fastThreshold=12) if quick else cv2.SIFT.create(2500)
-    stretched = grey if quick else cv2.normalize(grey, np.empty_like(grey), 0, 255, cv2.NORM_MINMAX)
-    points, looks = detector.detectAndCompute(stretched, mask)
-    return np.array([point.pt for point in points], np.float32), looks
+    factor = 2 if method == "halved orb" else 1
+    grey, mask = shrunk(grey, factor), None if mask is None else shrunk(mask, factor)
+    if method == "sift":
+        stretched = cv2.normalize(grey, np.empty_like(grey), 0, 255, cv2.NORM_MINMAX)
+        points, looks = cv2.SIFT.create(2500).detectAndCompute(stretched, mask)
+    else:  # a station's magnification is fixed, so the quick detector searches one scale only
+        detector = cv2.ORB.create(600 // factor, nlevels=1, edgeThreshold=16, fastThreshold=12)
+        points, looks = detector.detectAndCompute(grey, mask)
+    return (np.array([point.pt for point in points], np.float32) + 0.5) * factor - 0.5, looks
