@@ -26,9 +26,10 @@ def restoration_loss(cells: Tensor, need: Tensor, weight: Tensor, correction: Te
 
 
 def screening_loss(cells: Tensor, need: Tensor, weight: Tensor) -> Tensor:
-    """A place that the screen misses is never looked at, so the worst misses of each batch count again."""
-    surprise = functional.binary_cross_entropy_with_logits(cells[:, 0], need, reduction="none") * weight
-    return 10 * surprise.mean() + 0.04 * (surprise * need).flatten().topk(len(cells)).values.mean()
+    """A place that the screen misses is never looked at, so a miss weighs far more. The next cell would do, though."""
+    log_odds, nearby = cells[:, 0], functional.max_pool2d(cells, 3, 1, 1)[:, 0]
+    missed = 10 * functional.softplus(-nearby) + 3 * functional.softplus(-log_odds)
+    return 10 * ((missed * need + functional.softplus(log_odds) * (1 - need)) * weight).mean()
 
 
 def pixel_loss(restored: Tensor, clean: Tensor, _need: Tensor) -> Tensor:

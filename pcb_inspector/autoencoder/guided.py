@@ -40,18 +40,8 @@ class Autoencoder:
         return Restoration(restored, confidence)
 
     def cells_of_part(self, board: Image, golden: Image, nearby_px: int = NEARBY_PX) -> Floats:
-        """The network's (4, rows, columns) output for a picture in one piece, on this thread."""
-        cells: Floats = self._run(encode(padded(board), padded(golden), nearby_px)[None])[0]
-        return cells
-
-    def cells_of_squares(self, boards: Sequence[Image], goldens: Sequence[Image]) -> Floats:
-        """The same for many small squares of one size, which cost far less together."""
-        side = len(boards[0])
-        encoded = encode(np.vstack(boards), np.vstack(goldens))
-        return self._run(encoded.reshape(len(encoded), -1, side, side).swapaxes(0, 1))
-
-    def _run(self, batch: Floats) -> Floats:
-        cells = run(self._session, batch)
+        """The network's (values, rows, columns) output for a picture in one piece, on this thread."""
+        cells: Floats = run(self._session, encode(padded(board), padded(golden), nearby_px)[None])[0]
         if not np.isfinite(cells).all():
             raise FrameError("the network's output is not a number in places: the recipe's model is damaged")
         return cells

@@ -56,6 +56,23 @@ class CompactAutoencoder(nn.Module):
         return cells
 
 
+class ScreenNetwork(nn.Module):
+    """Looks at a board at half size. For each of its cells: the log-odds that the autoencoder would find something."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(Layer(CHANNELS, 32, CELL_PX, CELL_PX), Layer(32, 16, 1), Layer(16, 16))
+        self.middle = nn.Sequential(Layer(16, 16, stride=2), Layer(16, 16))
+        self.fine_up = Layer(16, 16, 1)
+        self.head = nn.Conv2d(16, 1, 1)
+        nn.init.constant_(self.head.bias, -3)  # type: ignore[arg-type]
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        fine = self.fine(encoded)
+        cells: Tensor = self.head(self.fine_up(fine + _doubled(self.middle(fine))))
+        return cells
+
+
 class Namer(nn.Sequential):
     """Tells a mark's kind from a close-up of it. It has no say in the verdict."""
 

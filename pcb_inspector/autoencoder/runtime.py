@@ -15,6 +15,7 @@ from pcb_inspector.autoencoder.trained import TrainedModel, card_in, read_model
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.calls import Mark
 from pcb_inspector.inspection.chain import Inspector
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
 from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.unguided import UnguidedInspector
 from pcb_inspector.inspection.values import Floats, Image, Kind, Reference
@@ -26,6 +27,7 @@ __all__ = [
     "Autoencoder",
     "Device",
     "Namer",
+    "is_worth_screening",
     "open_inspector",
     "open_model_inspector",
     "open_restorer",
@@ -44,12 +46,17 @@ def open_inspector(
 ) -> Inspector:
     """Without `screened`, the autoencoder sees all of every board: the yardstick for the screen."""
     model, screen = reference.model or shipped_model("base"), None
-    # The screen knows what the base model finds. One that was trained on a product finds fainter defects than that.
-    # Where parts move, the screen would doubt them all, and the coarse view needs the whole board anyway.
-    suited = model == shipped_model("base") and not reference.exemplars and reference.mask.size >= _SCREENED_FROM_PX
-    if screened and suited:
-        screen = Screen(Autoencoder(shipped_model("screen"), device), Autoencoder(model, device))
+    # The shipped screen knows what the base model finds. One that was trained on a product finds fainter defects.
+    network = reference.screen or (shipped_model("screen") if model == shipped_model("base") else None)
+    if screened and network and is_worth_screening(reference):
+        screen = Screen(network, model, device)
     return Inspector(reference, open_restorer(model, device), Namer(device).name, mm_per_px, screen)
+
+
+def is_worth_screening(reference: Reference) -> bool:
+    """Where parts move, a screen would doubt them all, and the coarse view needs the whole board anyway."""
+    shape = reference.mask.shape
+    return not reference.exemplars and reference.mask.size >= _SCREENED_FROM_PX and min(shape) >= SMALLEST_SIDE_PX
 
 
 def open_restorer(model: bytes, device: Device = "auto") -> Restorer:

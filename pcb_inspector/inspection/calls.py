@@ -1,5 +1,6 @@
 """Gathers a defect map's hot cells into marks, one for each defect."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -27,10 +28,9 @@ class Mark:
 
 def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
     """Every mark from LOWEST_THRESHOLD up, strongest first. Outlines do not depend on the threshold in use."""
-    count, labels, stats = label_marks(defect_map)
+    labels, rectangles = label_marks(defect_map)
     marks = []
-    for label in range(1, count):
-        x, y, width, height = map(int, stats[label, :4])
+    for label, (x, y, width, height) in sorted(rectangles.items()):
         scores = np.where(labels[y : y + height, x : x + width] == label, defect_map[y : y + height, x : x + width], 0)
         peak = float(scores.max())
         hot = (scores >= min(0.5 * peak, 0.6)).view(np.uint8)
@@ -42,9 +42,17 @@ def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:
     return sorted(marks, key=lambda mark: -mark.score)
 
 
-def label_marks(defect_map: Floats) -> tuple[int, Floats, Floats]:
-    """As OpenCV gives them: the count with the background, each cell's label, and each label's box and area."""
-    return cv2.connectedComponentsWithStats(_bridged((defect_map >= LOWEST_THRESHOLD).view(np.uint8)))[:3]
+def label_marks(defect_map: Floats) -> tuple[Floats, dict[int, Sequence[int]]]:
+    """Each cell's label, 0 where it is cold; and each label's x, y, width and height."""
+    warm = (defect_map >= LOWEST_THRESHOLD).view(np.uint8)
+    if not warm.any():
+        return warm, {}
+    bridged = _bridged(warm)
+    # OpenCV's own statistics would take several times as long, since they measure the background too.
+    labels = cv2.connectedComponents(bridged)[1]
+    outlines, links = cv2.findContours(bridged, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = (outline for outline, (*_, parent) in zip(outlines, links[0], strict=True) if parent < 0)
+    return labels, {int(labels[tuple(outline[0, 0, ::-1])]): cv2.boundingRect(outline) for outline in outer}
 
 
 def _bridged(warm: Mask) -> Mask:

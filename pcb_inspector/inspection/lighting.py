@@ -10,7 +10,8 @@ import numpy as np
 
 from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.geometry import edge_strength, shrink_factor, shrunk
-from pcb_inspector.inspection.values import Box, Floats, Image, Mask
+from pcb_inspector.inspection.values import Floats, Image, Mask
+from pcb_inspector.inspection.warp import NODE_PX
 
 _DEGREE = 4
 _GAIN_UNIT = 128  # the gain is applied as bytes, which is three times quicker than floats
@@ -28,16 +29,18 @@ class Light:
     clips: bool  # a brighter frame clips highlights that the golden image holds
     grey: bool  # the golden image is, so colour in the frame must not count
 
-    def apply(self, board: Image, golden: Image, box: Box, factor: int = 1) -> None:
-        """Changes a box of the aligned board in place. It and the golden image's box are shrunk by `factor`."""
+    def gain_at_nodes(self, shape: tuple[int, ...]) -> Floats:
+        to_grid = np.column_stack([np.diag(NODE_PX / self.grid_px), -NODE_PX / 2 / self.grid_px - 0.5])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self.gain.astype(np.float32), to_grid, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+
+    def apply(self, board: Image, golden: Image, gain: Floats) -> None:
+        """Changes a piece of the aligned board in place. The golden image and the gain are those of that piece."""
         if self.grey:
             board[:] = _greyed(board)
         at_least = golden & cv2.threshold(board, _CLIPPED, 255, cv2.THRESH_BINARY)[1] if self.clips else None
         cv2.LUT(board, self.curves, board)
-        to_grid = np.column_stack([np.diag(factor / self.grid_px), (np.add(box[:2], factor / 2)) / self.grid_px - 0.5])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        gain = cv2.warpAffine(self.gain, to_grid, board.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
-        cv2.multiply(board, cv2.cvtColor(gain, cv2.COLOR_GRAY2BGR), board, 1 / _GAIN_UNIT)
+        cv2.multiply(board, cv2.cvtColor(cv2.convertScaleAbs(gain), cv2.COLOR_GRAY2BGR), board, 1 / _GAIN_UNIT)
         if at_least is not None:  # where it clipped, the board is at least as bright as the golden image
             cv2.max(board, at_least, board)
 

@@ -1,7 +1,7 @@
 """A board that has been found in its frame, whose pixels are aligned only where somebody wants them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -9,11 +9,11 @@ import numpy as np
 
 from pcb_inspector.inspection.geometry import shrunk, window_of
 from pcb_inspector.inspection.lighting import Light
-from pcb_inspector.inspection.values import Box, Image, Mask
-from pcb_inspector.inspection.warp import NODE_PX, Warp
+from pcb_inspector.inspection.values import Box, Floats, Image, Mask
+from pcb_inspector.inspection.warp import NODE_PX, Warp, between, outside, straightened
 from pcb_inspector.inspection.workers import on_all_cores
 
-_STRIP_PX = 128
+_PIECE_PX = 384  # its steps stay within a processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,10 @@ class Placed:
     warp: Warp
     light: Light
     backdrop: Backdrop
-    factor: int = 1  # by which the frame, the backdrop and so the pictures are shrunk
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.backdrop.golden.shape[1] * self.factor, self.backdrop.golden.shape[0] * self.factor
-
-    def halved(self) -> "Placed":
-        return replace(self, frame=shrunk(self.frame, 2), backdrop=self.backdrop.halved, factor=2)
+        return self.backdrop.golden.shape[1], self.backdrop.golden.shape[0]
 
     def whole(self) -> Image:
         return self.only([(0, 0, *self.size)])
@@ -52,33 +48,64 @@ class Placed:
     def only(self, boxes: Iterable[Box], board: Image | None = None) -> Image:
         """A picture of the board's size that shows these boxes, and is black elsewhere; or adds them to `board`."""
         canvas = np.zeros(self.backdrop.golden.shape, np.uint8) if board is None else board
-        strips = [
-            (x0, top, x1, min(top + _STRIP_PX, y1))
+        pieces = [
+            (left, top, min(left + _PIECE_PX, x1), min(top + _PIECE_PX, y1))
             for x0, y0, x1, y1 in map(self._on_nodes, boxes)
-            for top in range(y0, y1, _STRIP_PX)
-            if x0 < x1  # a box may lie beside the picture
+            for top in range(y0, y1, _PIECE_PX)
+            for left in range(x0, x1, _PIECE_PX)
         ]
 
-        def paste(strip: Box) -> None:  # not made in place, since boxes may overlap
-            canvas[window_of(strip, self.factor)] = self.part(strip)
+        def paste(piece: Box) -> None:  # not made in place, since boxes may overlap
+            canvas[window_of(piece)] = self.part(piece)
 
-        on_all_cores(paste, strips)
+        on_all_cores(paste, pieces)
         return canvas
 
-    def part(self, box: Box) -> Image:
+    def part(self, box: Box, *, halved: bool = False) -> Image:
         """One box, whose near corner is a multiple of NODE_PX, on this thread."""
-        window = window_of(box, self.factor)
-        golden = self.backdrop.golden[window]
-        board = np.empty(golden.shape, np.uint8)
-        unseen = self.warp.straighten(self.frame, box, board, self.factor)
-        self.light.apply(board, golden, box, self.factor)
-        if self.backdrop.fixture is not None:
-            cv2.copyTo(golden, self.backdrop.fixture[window], board)
-        if unseen is not None:
-            cv2.copyTo(golden, unseen, board)
+        backdrop, factor = (self.backdrop.halved, 2) if halved else (self.backdrop, 1)
+        window, (x0, y0, x1, y1) = window_of(box, factor), box
+        golden = backdrop.golden[window]
+        shown = np.s_[: golden.shape[0], : golden.shape[1]]
+        x, y, gain = self._nodes[:, y0 // NODE_PX : (y1 - 1) // NODE_PX + 3, x0 // NODE_PX : (x1 - 1) // NODE_PX + 3]
+        board = straightened(self.frame, x, y, factor)[shown]
+        self.light.apply(board, golden, between(gain, factor)[shown])
+        if backdrop.fixture is not None:
+            cv2.copyTo(golden, backdrop.fixture[window], board)
+        if outside(self.frame, x, y).any():
+            cv2.copyTo(golden, outside(self.frame, between(x, factor), between(y, factor))[shown], board)
         return board
+
+    def squares(self, corners: Floats, side_px: int) -> tuple[Image, Image]:
+        """Many small squares side by side, of the board and of the golden image, which costs far less than a `part`
+        for each. Their side and their (n, 2) near corners are multiples of NODE_PX, and they lie within the board."""
+        nodes = _side_by_side(self._nodes.transpose(1, 2, 0), corners // NODE_PX, side_px // NODE_PX + 2)
+        x, y, gain = (_inner(plane, side_px) for plane in cv2.split(nodes))
+        golden = _side_by_side(self.backdrop.golden, corners, side_px)
+        board = cv2.remap(self.frame, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        self.light.apply(board, golden, gain)
+        unseen = outside(self.frame, x, y)
+        if self.backdrop.fixture is not None:
+            unseen |= _side_by_side(self.backdrop.fixture, corners, side_px)
+        return cv2.copyTo(golden, unseen, board), golden
+
+    @cached_property
+    def _nodes(self) -> Floats:
+        """(3, rows, columns): where each node lands, as x and y, and the light's gain there."""
+        x, y = cv2.split(self.warp.landings)
+        return np.stack([x, y, self.light.gain_at_nodes(x.shape)])
 
     def _on_nodes(self, box: Box) -> Box:
         x0, y0 = (max(0, edge) // NODE_PX * NODE_PX for edge in box[:2])
         x1, y1 = (min(side, -(-edge // NODE_PX) * NODE_PX) for edge, side in zip(box[2:], self.size, strict=True))
         return x0, y0, x1, y1
+
+
+def _side_by_side(picture: Floats, corners: Floats, side: int) -> Floats:
+    return np.hstack([picture[y : y + side, x : x + side] for x, y in corners.tolist()])
+
+
+def _inner(nodes: Floats, side_px: int) -> Floats:
+    """`between`, for squares of nodes that lie side by side."""
+    rows = cv2.resize(nodes, None, fx=NODE_PX, fy=1).reshape(len(nodes), -1, side_px + 2 * NODE_PX)
+    return cv2.resize(rows[..., NODE_PX:-NODE_PX].reshape(len(nodes), -1), None, fx=1, fy=NODE_PX)[NODE_PX:-NODE_PX]

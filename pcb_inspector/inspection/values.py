@@ -107,6 +107,7 @@ class Reference:
     min_size_px: float = 0.0  # a shorter mark is not called
     code_places: tuple[Box, ...] = ()  # where `Frame.masked` is honoured, so that a stray label hides nothing
     learned: Learned | None = None
+    screen: bytes | None = field(default=None, repr=False)  # the ONNX first pass that was fitted to `model`
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
-from pcb_inspector.inspection.values import Box, Floats, Image, Mask
+from pcb_inspector.inspection.geometry import shrunk
+from pcb_inspector.inspection.values import Floats, Image, Mask
 
 NODE_PX = 16  # the pose is worked out exactly this far apart, and interpolated between
 
@@ -20,15 +22,28 @@ class Warp:
         where = cv2.remap(self.landings, (points + 0.5) / NODE_PX + 0.5, None, cv2.INTER_LINEAR)
         return cv2.remap(frame, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
-    def straighten(self, frame: Image, box: Box, board: Image, factor: int = 1) -> Mask | None:
-        """Resamples the frame, once, into `board`: a box of the golden image whose near corner lies on a node.
 
-        Both pictures are shrunk by `factor`. Returns what lay outside the frame, if anything did.
-        """
-        x0, y0, x1, y1 = box
-        near = self.landings[y0 // NODE_PX : (y1 - 1) // NODE_PX + 3, x0 // NODE_PX : (x1 - 1) // NODE_PX + 3]
-        near, step = (near - (factor - 1) / 2) / factor, NODE_PX // factor
-        where = cv2.resize(near, None, fx=step, fy=step)[step:, step:][: board.shape[0], : board.shape[1]]
-        cv2.remap(frame, where, None, cv2.INTER_LINEAR, board, cv2.BORDER_REPLICATE)
-        in_frame = (-0.5, -0.5), (frame.shape[1] - 0.5, frame.shape[0] - 0.5)
-        return None if cv2.inRange(near, *in_frame).all() else cv2.bitwise_not(cv2.inRange(where, *in_frame))
+def between(nodes: Floats, factor: int = 1) -> Floats:
+    """From a value at each node, one for each pixel within the spare ones, in a picture shrunk by `factor`."""
+    step = NODE_PX // factor
+    return cv2.resize(nodes, None, fx=step, fy=step)[step:-step, step:-step]
+
+
+def straightened(frame: Image, x: Floats, y: Floats, factor: int = 1) -> Image:
+    """The piece of the frame on which these nodes land, shrunk by `factor` and then resampled once."""
+    window, origin = [], []
+    for landings, side in ((y, frame.shape[0]), (x, frame.shape[1])):
+        start = int(np.clip(landings.min() // factor - 1, 0, side // factor - 1)) * factor
+        window.append(slice(start, max(start + factor, (int(landings.max()) // factor + 2) * factor)))
+        origin.append(start + (factor - 1) / 2)
+    # OpenCV resamples four channels twice as fast as three.
+    piece = cv2.cvtColor(shrunk(frame[tuple(window)], factor), cv2.COLOR_BGR2BGRA)
+    across, down = between((x - origin[1]) / factor, factor), between((y - origin[0]) / factor, factor)
+    straight = cv2.remap(piece, across, down, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    return cv2.cvtColor(straight, cv2.COLOR_BGRA2BGR)
+
+
+def outside(frame: Image, x: Floats, y: Floats) -> Mask:
+    """255 for each place that the frame does not show."""
+    height, width = frame.shape[:2]
+    return ~(cv2.inRange(x, -0.5, width - 0.5) & cv2.inRange(y, -0.5, height - 0.5))

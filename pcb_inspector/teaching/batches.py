@@ -1,6 +1,6 @@
 """Cuts training pairs into batches. A pair costs more to make than to learn from, so each is used several times."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, close_up, encode
+from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, NEARBY_PX, close_up, encode
 from pcb_inspector.inspection.geometry import shrunk
-from pcb_inspector.inspection.values import CELL_PX, Floats, Kind
+from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Kind
 from pcb_inspector.synthetic.noise import pick
 from pcb_inspector.synthetic.pairs import Pair
 from pcb_inspector.teaching.outline import is_binarised
+
+Example = tuple[Image, Image, Floats]  # a board, its golden image, and (rows, columns, values) targets for its cells
 
 _CROP_CELLS = 32
 _Item = TypeVar("_Item")
@@ -22,16 +24,21 @@ _Item = TypeVar("_Item")
 def restoration_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[tuple[Floats, ...]]:
     """Batches for `restoration_loss`. Each takes one new pair into a pool of the latest `pool`."""
     for examples in pooled(((pair.board, pair.golden, _targets(pair)) for pair in pairs), pool, fresh=1):
-        inputs, targets = [], []
-        for _ in range(size):
-            board, golden, cells = pick(rng, examples)
-            y, x = rng.integers(0, np.array(cells.shape[:2]) - _CROP_CELLS + 1)
-            window = np.s_[y * CELL_PX : (y + _CROP_CELLS) * CELL_PX, x * CELL_PX : (x + _CROP_CELLS) * CELL_PX]
-            turn = random_turn(rng)
-            inputs.append(encode(turn(board[window]), turn(golden[window])))
-            targets.append(turn(cells[y : y + _CROP_CELLS, x : x + _CROP_CELLS]).transpose(2, 0, 1))
-        stacked = np.stack(targets)
-        yield np.stack(inputs), stacked[:, 0], stacked[:, 1], stacked[:, 2:]
+        inputs, targets = crops(examples, rng, size, _CROP_CELLS, NEARBY_PX)
+        yield inputs, targets[:, 0], targets[:, 1], targets[:, 2:]
+
+
+def crops(examples: Sequence[Example], rng: Generator, count: int, cells: int, nearby_px: int) -> tuple[Floats, Floats]:
+    """Random squares of `cells` a side, turned at random: encoded, and their (count, values, cells, cells) targets."""
+    inputs, targets = [], []
+    for _ in range(count):
+        board, golden, wanted = pick(rng, examples)
+        y, x = rng.integers(0, np.array(wanted.shape[:2]) - cells + 1)
+        window = np.s_[y * CELL_PX : (y + cells) * CELL_PX, x * CELL_PX : (x + cells) * CELL_PX]
+        turn = random_turn(rng)
+        inputs.append(encode(turn(board[window]), turn(golden[window]), nearby_px))
+        targets.append(turn(wanted[y : y + cells, x : x + cells]).transpose(2, 0, 1))
+    return np.stack(inputs), np.stack(targets)
 
 
 def naming_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[tuple[Floats, ...]]:

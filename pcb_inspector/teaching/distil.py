@@ -1,45 +1,36 @@
-"""Batches that teach the screen's twin, at half size, where the base model would find something at full size."""
+"""Teaches the screen, at half size, where an autoencoder would find something at full size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.autoencoder.encoding import NEARBY_PX, encode
+from pcb_inspector.autoencoder.encoding import NEARBY_PX
 from pcb_inspector.autoencoder.fitting import Batch
-from pcb_inspector.autoencoder.runtime import Autoencoder, shipped_model
+from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image
-from pcb_inspector.synthetic.noise import pick
 from pcb_inspector.synthetic.pairs import Pair
-from pcb_inspector.teaching.batches import pooled, random_turn
+from pcb_inspector.teaching.batches import Example, crops
 
 _FAINT_CONFIDENCE, _PLAIN_CONFIDENCE = 0.1, 0.7  # the second is just under the weakest mark that is kept
+_CROP_CELLS = 16
 
 
-def screening_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[Batch]:
-    """Batches for `screening_loss`."""
-    teacher = Autoencoder(shipped_model("base"), "cpu")
-    examples = (
-        (
-            _halved(pair.board, rng),
-            shrunk(pair.golden, 2),
-            _targets(pair, teacher.restore(pair.board, pair.golden).confidence),
-        )
-        for pair in pairs
-    )
-    for pooled_examples in pooled(examples, pool, fresh=1):
-        inputs, targets = [], []
-        for _ in range(size):
-            board, golden, cells = map(random_turn(rng), pick(rng, pooled_examples))
-            inputs.append(encode(board, golden, NEARBY_PX // 2))
-            targets.append(cells)
-        stacked = np.stack(targets)
-        yield np.stack(inputs), stacked[..., 0], stacked[..., 1]
+def screening_example(pair: Pair, restore: Restorer, rng: Generator) -> Example:
+    confidence = restore(pair.board, pair.golden).confidence
+    return halved_board(pair.board, rng), shrunk(pair.golden, 2), _targets(pair, confidence)
 
 
-def _halved(board: Image, rng: Generator) -> Image:
+def screening_batches(pools: Iterable[Sequence[Example]], rng: Generator, *, size: int) -> Iterator[Batch]:
+    """A batch for `screening_loss` from each pool."""
+    for examples in pools:
+        inputs, targets = crops(examples, rng, size, _CROP_CELLS, NEARBY_PX // 2)
+        yield inputs, targets[:, 0], targets[:, 1]
+
+
+def halved_board(board: Image, rng: Generator) -> Image:
     """A frame is halved before it is aligned, so its pixels may fall between those of the halved golden image."""
 
     def shifted(image: Image, by: Floats) -> Image:
@@ -58,12 +49,12 @@ def _targets(pair: Pair, confidence: Floats) -> Floats:
         pooled_values: Floats = values.reshape(len(values) // side, side, -1, side).max((1, 3))
         return pooled_values
 
-    # Painted defects count even where the base model misses them, as a margin.
+    # Painted defects count even where the autoencoder misses them, as a margin.
     confidence, painted = greatest(confidence, 2), greatest(pair.labels, 2 * CELL_PX) > 0
     need = (confidence >= _PLAIN_CONFIDENCE) | painted
     _, marks, stats, _ = cv2.connectedComponentsWithStats(need.view(np.uint8))
     weight = np.clip(8 / stats[:, cv2.CC_STAT_AREA].clip(1) ** 0.75, 0.3, 8)[marks]  # one cell of a mark would do
-    weight[need & (confidence < _PLAIN_CONFIDENCE)] *= 0.1
+    weight[need & (confidence < _PLAIN_CONFIDENCE)] *= 0.2
     weight[~need] = 1
     near = cv2.dilate(need.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     weight[~need & (near | (confidence >= _FAINT_CONFIDENCE))] = 0.03

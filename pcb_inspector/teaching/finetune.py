@@ -1,6 +1,8 @@
 """Fits the base autoencoder to one product: its real variation is to be left alone, and painted defects undone."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -21,17 +23,32 @@ from pcb_inspector.teaching.golden import MOST_AVERAGED, trimmed_mean
 from pcb_inspector.teaching.scratch import Kept
 
 STEPS = 700
+_KEPT_PAIRS = 600
 _DRAWN_SHARE = 0.3  # keeps alive the defects that cannot be painted on this product's pictures
 _HARD_SHARE = 0.4  # of the real pairs, cut where the base model took a good board for a bad one
 
 
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    model: bytes  # ONNX
+    pairs: Sequence[Pair]  # the last that it learned from
+    doubts: Floats
+
+
 def fine_tune(
     boards: Sequence[Kept], mask: Mask, doubts: Floats, device: Device, on_share: Callable[[float], None]
-) -> bytes:
-    """Returns the ONNX model. `doubts` is, for each cell, the most evidence that the base model found on the boards."""
-    rng = np.random.default_rng(0)
+) -> Tuned:
+    """`doubts` is, for each cell, the most evidence that the base model found on the boards."""
+    rng, latest = np.random.default_rng(0), deque[Pair](maxlen=_KEPT_PAIRS)
+
+    def pairs() -> Iterator[Pair]:
+        drawn, own = drawn_pairs(rng), product_pairs(boards, mask, doubts, rng)
+        while True:
+            latest.append(next(drawn if rng.random() < _DRAWN_SHARE else own))
+            yield latest[-1]
+
     network = from_onnx(CompactAutoencoder(), shipped_model("base"))
-    batches = restoration_batches(_pairs(boards, mask, doubts, rng), rng, size=16, pool=400)
+    batches = restoration_batches(pairs(), rng, size=16, pool=400)
     # One core is left for making batches; torch's threads would otherwise spin waiting for it.
     with threadpool_limits(max(1, CORES - 1)):
         fit(
@@ -43,22 +60,19 @@ def fine_tune(
             device=torch_device(device),
             on_step=lambda step, _: on_share(step / STEPS),
         )
-    return to_onnx(network)
+    return Tuned(to_onnx(network), latest, doubts)
 
 
-def _pairs(boards: Sequence[Kept], mask: Mask, doubts: Floats, rng: Generator) -> Iterator[Pair]:
+def product_pairs(boards: Sequence[Kept], mask: Mask, doubts: Floats, rng: Generator, defects: int = 6) -> Iterator[Pair]:
+    """An endless stream of the boards' own places, with up to `defects` painted on each."""
     anywhere = np.argwhere(mask[::CELL_PX, ::CELL_PX]) * CELL_PX
     worst = np.argsort(doubts, axis=None)[-max(50, doubts.size // 200) :]
     doubted = np.column_stack(np.unravel_index(worst, doubts.shape)) * CELL_PX
-    drawn = drawn_pairs(rng)
     while True:
-        if rng.random() < _DRAWN_SHARE:
-            yield next(drawn)
-            continue
         centre = pick_row(rng, doubted if rng.random() < _HARD_SHARE else anywhere) + rng.integers(-48, 49, 2)
         board, *others = (_cut(boards[index], centre) for index in rng.permutation(len(boards))[: 1 + MOST_AVERAGED])
         golden = trimmed_mean(others[: pick(rng, [1, len(others), len(others)])]) if others else board
-        kinds = [pick(rng, ALL_KINDS) for _ in range(6)]
+        kinds = [pick(rng, ALL_KINDS) for _ in range(defects)]
         yield painted_pair(board, golden, rng, kinds, vary_board=not others or rng.random() < 0.5)
 
 

@@ -58,7 +58,7 @@ class Lessons:
 
     def excuse(self, calls: Sequence[Call], pictures: Pictures, threshold: float, suspect: Sequence[Box]) -> None:
         """No variant takes in a `suspect` box of the frame."""
-        labels = label_marks(pictures.defect_map)[1]
+        labels = label_marks(pictures.defect_map)[0]
         scores = pictures.defect_map / self._weights
         self._apply(self._variants, scores, pictures)
         for call in calls:

@@ -2,6 +2,7 @@
 
 import argparse
 from copy import deepcopy
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -9,18 +10,20 @@ import numpy as np
 import torch
 
 from pcb_inspector.autoencoder.fitting import Loss, fit, naming_loss, restoration_loss, screening_loss
-from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer
-from pcb_inspector.autoencoder.runtime import shipped_model
-from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
+from pcb_inspector.autoencoder.networks import CompactAutoencoder, Namer, ScreenNetwork
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT, open_restorer, shipped_model
+from pcb_inspector.autoencoder.weights import to_onnx
 from pcb_inspector.paths import MODELS
 from pcb_inspector.synthetic.pairs import drawn_pairs
-from pcb_inspector.teaching.batches import naming_batches, restoration_batches
-from pcb_inspector.teaching.distil import screening_batches
+from pcb_inspector.teaching.batches import naming_batches, pooled, restoration_batches
+from pcb_inspector.teaching.distil import screening_batches, screening_example
+from pcb_inspector.teaching.screen_limit import trial_of, with_limit
 
 SEED = 2021
-STEPS = {"base": 28000, "namer": 8000, "screen": 12000}
-POOL = {"base": 2000, "namer": 20000, "screen": 3000}
-LEARNING_RATE = {"base": 4e-3, "namer": 4e-3, "screen": 1.2e-3}
+STEPS = {"base": 28000, "namer": 8000, "screen": 20000}
+POOL = {"base": 2000, "namer": 20000, "screen": 8000}
+LEARNING_RATE = {"base": 4e-3, "namer": 4e-3, "screen": 8e-3}
+_SCREEN_TRIALS = 1000
 _REPORT_STEPS = 500
 
 
@@ -34,8 +37,9 @@ def train(name: str, folder: Path, steps: int) -> None:
         network, loss_of = CompactAutoencoder(), restoration_loss
         batches = restoration_batches(drawn_pairs(drawing), cutting, size=24, pool=POOL[name])
     elif name == "screen":
-        network, loss_of = from_onnx(CompactAutoencoder(), shipped_model("base")), screening_loss
-        batches = screening_batches(drawn_pairs(drawing), cutting, size=16, pool=POOL[name])
+        network, loss_of, restore = ScreenNetwork(), screening_loss, open_restorer(shipped_model("base"), "cpu")
+        examples = (screening_example(pair, restore, drawing) for pair in drawn_pairs(drawing, defects=11))
+        batches = screening_batches(pooled(examples, POOL[name], fresh=1), cutting, size=64)
     else:
         network, loss_of = Namer(), naming_loss
         batches = naming_batches(drawn_pairs(drawing, defects=14), cutting, size=64, pool=POOL[name])
@@ -50,8 +54,14 @@ def train(name: str, folder: Path, steps: int) -> None:
 
     device = "cuda" if torch.cuda.is_available() else "cpu"
     fit(network, batches, loss_of, steps=steps, learning_rate=LEARNING_RATE[name], device=device, on_step=report)
-    (folder / f"{name}.onnx").write_bytes(to_onnx(network))
+    (folder / f"{name}.onnx").write_bytes(limited(network) if isinstance(network, ScreenNetwork) else to_onnx(network))
     checkpoint.unlink(missing_ok=True)
+
+
+def limited(network: ScreenNetwork) -> bytes:
+    rng, restore = np.random.default_rng(SEED + 1), open_restorer(shipped_model("base"), "cpu")
+    pairs = islice(drawn_pairs(rng, defects=11), _SCREEN_TRIALS)
+    return with_limit(network, [trial_of(pair, restore, BASE_LIMIT, rng) for pair in pairs])
 
 
 def main() -> None:

@@ -1,13 +1,13 @@
 """From good boards to a calibrated reference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 
 import cv2
 import numpy as np
 
-from pcb_inspector.autoencoder.runtime import BASE_LIMIT, Device, open_restorer, shipped_model
+from pcb_inspector.autoencoder.runtime import BASE_LIMIT, Device, is_worth_screening, open_restorer, shipped_model
 from pcb_inspector.errors import TeachError
 from pcb_inspector.inspection.areas import ignored_mask
 from pcb_inspector.inspection.coarse import SCORE_POWER
@@ -74,7 +74,7 @@ def _teach(
     if len(good.boards) == 2:
         _check_pair(good, extremes)
 
-    evidence, unseen = good.evidence, range(len(good.evidence))
+    evidence, unseen, tuned = good.evidence, range(len(good.evidence)), None
     if given:
         restore = given
     elif not quick:
@@ -82,19 +82,16 @@ def _teach(
 
         seen = len(good.boards) - round(_HELD_OUT_SHARE * len(good.boards))
         doubts = reduce(np.maximum, map(Kept.whole, [*evidence[:seen], *extremes]))
-        stage = "Training the autoencoder"
-        progress(stage, 0.12)
-        model = fine_tune(
-            good.boards[:seen], good.mask, doubts, device, lambda share: progress(stage, 0.12 + 0.76 * share)
-        )
-        restore, unseen = open_restorer(model, device), range(seen, len(good.boards))
+        on_share = _stage(progress, "Training the autoencoder", 0.12, 0.66)
+        tuned = fine_tune(good.boards[:seen], good.mask, doubts, device, on_share)
+        model, restore, unseen = tuned.model, open_restorer(tuned.model, device), range(seen, len(good.boards))
     if model is None:
         model = shipped_model("base")  # a quick recipe keeps it too: its tolerance would not suit a later base model
     else:
         evidence = evidence_against_others(good.boards, restore, scratch)
         extremes = _simulated(good, restore, etch_extremes(good.golden))
 
-    progress("Setting the threshold", 0.6 if quick else 0.9)
+    progress("Setting the threshold", 0.6 if quick else 0.68)
     rng, last = np.random.default_rng(0), good.boards[-1].whole()
     recaptured = _simulated(good, restore, (recapture(last, rng, 0.5) for _ in range(_FEWEST_WITNESSES - len(unseen))))
     witnesses = [*unseen, *range(len(evidence), len(evidence) + len(recaptured))]
@@ -103,6 +100,11 @@ def _teach(
     fine = calibrate([*evidence, *recaptured, *extremes], BASE_LIMIT, stretches, witnesses)
     coarse_tolerance = good.coarse.tolerance if good.coarse else None
     reference = Reference(good.golden, good.mask, fine.tolerance, model, good.exemplars, coarse_tolerance)
+    if tuned and is_worth_screening(reference):
+        from pcb_inspector.teaching.own_screen import own_screen
+
+        on_share = _stage(progress, "Training the screen", 0.72, 0.94)
+        reference = replace(reference, screen=own_screen(reference, tuned, good.boards, device, on_share))
 
     progress("Trying it on painted defects", 0.8 if quick else 0.96)
     inspected = good.mask if blind is None else cv2.subtract(good.mask, blind)
@@ -119,6 +121,12 @@ def _teach(
     progress("Done", 1)
     marked = replace(reference, outline=markup.outline, areas=markup.areas, min_size_px=markup.min_size_px)
     return Taught(replace(marked, code_places=places), report)
+
+
+def _stage(progress: Progress, name: str, start: float, end: float) -> Callable[[float], None]:
+    """Announces a stage, and returns what hears the share of it that is done."""
+    progress(name, start)
+    return lambda share: progress(name, start + (end - start) * share)
 
 
 def _check_pair(good: Survey, harmless: Sequence[Kept]) -> None:
