@@ -54,7 +54,9 @@ def on_pairs() -> Iterator[Find]:
 def on_product(colour: str) -> Iterator[Find]:
     """A fine-tuned recipe with its own screen, on whole frames."""
     seed, pitch_px = SEED + COLOURS.index(colour), 12 + 4 * COLOURS.index(colour)
-    samples = sample_boards(seed, good=5, bad=BOARDS, size=(1500, 1000), mask_colour=colour, pitch_px=pitch_px, defects=90)
+    samples = sample_boards(
+        seed, good=5, bad=BOARDS, size=(1500, 1000), mask_colour=colour, pitch_px=pitch_px, defects=90
+    )
     reference = teach(Frame(str(number), sample.pixels) for number, sample in enumerate(samples[:5])).reference
     preparer = Preparer(reference.golden, reference.mask)
     for sample in samples[5:] if reference.screen else ():

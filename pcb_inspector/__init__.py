@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pcb_inspector.training.evaluate import evaluate
     from pcb_inspector.training.train import train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Area",
     "Call",

@@ -11,7 +11,7 @@ from pcb_inspector.autoencoder.encoding import close_up
 from pcb_inspector.autoencoder.guided import Autoencoder
 from pcb_inspector.autoencoder.screen import Screen
 from pcb_inspector.autoencoder.sessions import Device, run, session
-from pcb_inspector.autoencoder.trained import TrainedModel, card_in, read_model
+from pcb_inspector.autoencoder.trained import TrainedModel, card_in, read_model, try_guided
 from pcb_inspector.autoencoder.unguided import UnguidedAutoencoder
 from pcb_inspector.inspection.calls import Mark
 from pcb_inspector.inspection.chain import Inspector
@@ -27,6 +27,7 @@ __all__ = [
     "Autoencoder",
     "Device",
     "Namer",
+    "check_networks",
     "is_worth_screening",
     "open_inspector",
     "open_model_inspector",
@@ -45,12 +46,21 @@ def open_inspector(
     reference: Reference, *, mm_per_px: float | None = None, device: Device = "auto", screened: bool = True
 ) -> Inspector:
     """Without `screened`, the autoencoder sees all of every board: the yardstick for the screen."""
+    check_networks(reference, device)
     model, screen = reference.model or shipped_model("base"), None
     # The shipped screen knows what the base model finds. One that was trained on a product finds fainter defects.
     network = reference.screen or (shipped_model("screen") if model == shipped_model("base") else None)
     if screened and network and is_worth_screening(reference):
         screen = Screen(network, model, device)
     return Inspector(reference, open_restorer(model, device), Namer(device).name, mm_per_px, screen)
+
+
+def check_networks(reference: Reference, device: Device = "cpu") -> None:
+    """Raises ModelError for one that does not run, or that would pass every board."""
+    if reference.model:
+        card_in(reference.model, device)
+    if reference.screen:
+        try_guided(reference.screen, device, "screen", 1)
 
 
 def is_worth_screening(reference: Reference) -> bool:

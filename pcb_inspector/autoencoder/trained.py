@@ -104,7 +104,7 @@ def card_in(onnx: bytes, device: Device = "auto") -> Card | None:
     """None for a golden-guided model, which has no card. Raises ModelError unless the network does what it should."""
     card = _read_card(onnx, device)
     if card is None:
-        _try_guided(onnx, device)
+        try_guided(onnx, device, "model", 4)
     else:
         _try_trained(onnx, device, card.architecture)
     return card
@@ -136,18 +136,21 @@ def _try_trained(onnx: bytes, device: Device, architecture: Architecture) -> Non
         raise ModelError(f"the model's network is not the {architecture} one that its card names")
 
 
-def _try_guided(onnx: bytes, device: Device) -> None:
-    """One that doubts neither a black nor a white blot, on any ground, would pass every board."""
+def try_guided(onnx: bytes, device: Device, role: str, values: int) -> None:
+    """For a network that gives `values` for each cell.
+
+    One that doubts neither a black nor a white blot, on any ground, would pass every board.
+    """
     golden = np.empty((_TRIAL_PX, _TRIAL_PX, 3), np.uint8)
     golden[:20], golden[20:44], golden[44:] = 0, 128, 255
     board = golden.copy()
     for top in (5, 27, 49):
         board[top : top + 10, 12:22], board[top : top + 10, 42:52] = 0, 255
     cells = _tried(onnx, device, encode(board, golden)[None])
-    if cells.shape != (1, 4, _TRIAL_PX // CELL_PX, _TRIAL_PX // CELL_PX):
-        raise ModelError("the model is not an autoencoder of this program")
+    if cells.shape != (1, values, _TRIAL_PX // CELL_PX, _TRIAL_PX // CELL_PX):
+        raise ModelError(f"the {role} is not a network of this program")
     if cells[0, 0].max() <= 0:
-        raise ModelError("the model is blind: it does not find even the boldest defect")
+        raise ModelError(f"the {role} is blind: it does not find even the boldest defect")
 
 
 def _tried(onnx: bytes, device: Device, batch: Floats) -> Floats:

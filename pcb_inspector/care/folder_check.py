@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from pcb_inspector.autoencoder.runtime import open_restorer
+from pcb_inspector.autoencoder.runtime import check_networks
 from pcb_inspector.care.copying import nearest
 from pcb_inspector.care.findings import Finding, fault, sound, warning
 from pcb_inspector.care.onlooker import Onlooker
@@ -105,8 +105,7 @@ def _recipes(settings: Settings) -> Iterator[Finding]:
     whole = 0
     for folder in wanted:
         try:
-            if model := load_recipe(folder).reference.model:
-                open_restorer(model, "cpu")
+            check_networks(load_recipe(folder).reference)
             whole += 1
         except InspectorError as error:
             advice = "Roll it back with `pcb-inspector recipe rollback`, copy it from a backup, or teach it anew."

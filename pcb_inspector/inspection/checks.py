@@ -15,9 +15,14 @@ _MOST_NEWLY_CLIPPED = 0.08  # of the board
 _MOST_COLOUR_SHIFT = 0.2  # of the board's light, moved from one channel to another
 
 
+def check_large_enough(image: Image) -> None:
+    if min(image.shape[:2]) < SMALLEST_SIDE_PX:
+        raise FrameError(f"the picture is too small: under {SMALLEST_SIDE_PX} pixels on a side")
+
+
 def check_size(frame: Image, golden: Image) -> None:
-    least = max(SMALLEST_SIDE_PX, 0.4 * min(golden.shape[:2]))
-    if min(frame.shape[:2]) < least:
+    check_large_enough(frame)
+    if min(frame.shape[:2]) < 0.4 * min(golden.shape[:2]):
         raise FrameError(f"the picture is too small: {_size(frame)} pixels, where the board needs {_size(golden)}")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import find_marks
 from pcb_inspector.inspection.chain import Namer, judge, measured_call
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, crispness
+from pcb_inspector.inspection.checks import check_large_enough, crispness
 from pcb_inspector.inspection.defect_map import Restoration
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Call, Frame, Image, Inspection, Pictures
@@ -60,8 +60,7 @@ class UnguidedInspector:
 
     def _check(self, pixels: Image) -> None:
         """Equalising would make any of these look like a board, and a picture with no detail has no defect."""
-        if min(pixels.shape[:2]) < SMALLEST_SIDE_PX:
-            raise FrameError(f"the picture is under {SMALLEST_SIDE_PX} pixels on a side")
+        check_large_enough(pixels)
         look, (least, most) = Look.of(pixels), self._looks
         if look.brightness < _EXPOSURES[0] * least.brightness:
             raise FrameError("the picture is much darker than any that the model was trained on")

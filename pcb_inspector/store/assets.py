@@ -37,6 +37,7 @@ class Assets(BaseModel, frozen=True):
     model: AssetName | None
     exemplars: Annotated[tuple[AssetName, ...], Field(max_length=_MOST_EXEMPLARS)]
     coarse_tolerance: AssetName | None
+    screen: AssetName | None = None  # from format 3
 
 
 class VariantAsset(BaseModel, frozen=True):
@@ -61,6 +62,7 @@ def write_assets(folder: Path, reference: Reference) -> Assets:
         model=None if reference.model is None else _write(folder, "model", ".onnx", reference.model),
         exemplars=tuple(_write_picture(folder, "exemplar", exemplar) for exemplar in reference.exemplars),
         coarse_tolerance=None if coarse is None else _write_array(folder, "tolerance", coarse),
+        screen=None if reference.screen is None else _write(folder, "screen", ".onnx", reference.screen),
     )
 
 
@@ -75,6 +77,7 @@ def read_assets(folder: Path, assets: Assets) -> Reference:
         model=None if assets.model is None else read_network(folder, assets.model),
         exemplars=tuple(_read_picture(folder, name, pixels // CELL_PX**2) for name in assets.exemplars),
         coarse_tolerance=None if assets.coarse_tolerance is None else _read_array(folder, assets.coarse_tolerance),
+        screen=None if assets.screen is None else read_network(folder, assets.screen),
     )
     check_taught(reference)
     return reference

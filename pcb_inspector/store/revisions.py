@@ -19,7 +19,7 @@ from pcb_inspector.store.files import create_file
 from pcb_inspector.store.recipe_limits import check_camera, check_markup
 from pcb_inspector.teaching.report import TeachReport
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 REVISION_NAME = re.compile(r"revision-([0-9]{4,})\.json")
 _LARGEST_BYTES = 32 * MB  # the most areas, each with the most corners, take half of it
 _MOST_CODES = 2000

@@ -63,7 +63,9 @@ def fine_tune(
     return Tuned(to_onnx(network), latest, doubts)
 
 
-def product_pairs(boards: Sequence[Kept], mask: Mask, doubts: Floats, rng: Generator, defects: int = 6) -> Iterator[Pair]:
+def product_pairs(
+    boards: Sequence[Kept], mask: Mask, doubts: Floats, rng: Generator, defects: int = 6
+) -> Iterator[Pair]:
     """An endless stream of the boards' own places, with up to `defects` painted on each."""
     anywhere = np.argwhere(mask[::CELL_PX, ::CELL_PX]) * CELL_PX
     worst = np.argsort(doubts, axis=None)[-max(50, doubts.size // 200) :]

@@ -11,7 +11,7 @@ import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
 from pcb_inspector.inspection.areas import filled, ignored_mask
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank, crispness, is_grey
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_large_enough, check_not_blank, crispness, is_grey
 from pcb_inspector.inspection.geometry import shifted_box
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Box, Frame, Image, Mask
@@ -61,12 +61,14 @@ def line_up(frames: Iterable[Frame], take: Callable[[Board], _Taken], markup: Ma
         first_with: dict[bytes, str] = {}
         for frame in frames:
             markup = replace(markup, drawn_on=frame.source) if markup.drawn_on is None else markup
-            if frame.pixels is None:
-                left_out.append(LeftOut(frame.source, frame.fault or "the source gave no picture"))
-            elif min(frame.pixels.shape[:2]) < SMALLEST_SIDE_PX:
-                left_out.append(LeftOut(frame.source, f"the picture is under {SMALLEST_SIDE_PX} pixels on a side"))
-            elif (content := hashlib.sha256(np.ascontiguousarray(frame.pixels).data).digest()) in first_with:
-                left_out.append(LeftOut(frame.source, f"it is a copy of {first_with[content]}"))  # and has no vote
+            try:
+                if frame.pixels is None:
+                    raise FrameError(frame.fault or "the source gave no picture")
+                check_large_enough(frame.pixels)
+                if (content := hashlib.sha256(np.ascontiguousarray(frame.pixels).data).digest()) in first_with:
+                    raise FrameError(f"it is a copy of {first_with[content]}")  # and has no vote
+            except FrameError as error:
+                left_out.append(LeftOut(frame.source, str(error)))
             else:
                 first_with[content] = frame.source
                 mask = filled(markup.outline, frame.pixels.shape) if markup.outline else board_mask(frame.pixels)

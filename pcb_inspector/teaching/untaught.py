@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcb_inspector.autoencoder.runtime import BASE_LIMIT
-from pcb_inspector.errors import FrameError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_not_blank
+from pcb_inspector.inspection.checks import check_large_enough, check_not_blank
 from pcb_inspector.inspection.values import CELL_PX, Box, Image, Reference
 from pcb_inspector.teaching.line_up import whole_cells
 from pcb_inspector.teaching.outline import board_mask, is_binarised
@@ -14,8 +13,7 @@ from pcb_inspector.teaching.outline import board_mask, is_binarised
 
 def untaught_reference(golden: Image, masked: Sequence[Box] = ()) -> Reference:
     """Judges every place by the base model's own limit. `masked` is where the golden picture has codes."""
-    if min(golden.shape[:2]) < SMALLEST_SIDE_PX:
-        raise FrameError(f"the golden picture is under {SMALLEST_SIDE_PX} pixels on a side")
+    check_large_enough(golden)
     if not is_binarised(golden):  # one tile of a scan may rightly be plain
         check_not_blank(golden)
     golden = whole_cells(golden)

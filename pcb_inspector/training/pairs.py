@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.checks import check_large_enough
 from pcb_inspector.inspection.equalise import equalising_table
 from pcb_inspector.inspection.geometry import overlap, shifted_box, strongest_channel, window_of
 from pcb_inspector.inspection.values import Box, Floats, Image
@@ -64,10 +64,9 @@ def boxes_within(boxes: Iterable[Box], part: Box) -> tuple[Box, ...]:
 def _read_picture(path: Path) -> Image:
     try:
         image = read_image(path)
+        check_large_enough(image)
     except FrameError as error:
         raise DatasetError(f"{path}: {error}") from error
-    if min(image.shape[:2]) < SMALLEST_SIDE_PX:
-        raise DatasetError(f"{path} is under {SMALLEST_SIDE_PX} pixels on a side")
     return image
 
 

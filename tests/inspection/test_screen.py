@@ -8,19 +8,29 @@ import numpy as np
 import onnx
 import pytest
 
-from pcb_inspector.autoencoder.runtime import open_inspector
+from pcb_inspector.autoencoder.runtime import open_inspector, shipped_model
+from pcb_inspector.errors import InspectorError
 from pcb_inspector.inspection.geometry import moved
 from pcb_inspector.inspection.late_pictures import LatePictures
-from pcb_inspector.inspection.values import Area, Frame, Verdict
+from pcb_inspector.inspection.prepare import Preparer
+from pcb_inspector.inspection.values import Area, Frame, Reference, Verdict
 from pcb_inspector.store.evidence import read_pictures
 from pcb_inspector.store.log import Log, Mode
+from pcb_inspector.store.recipes import load_recipe, save_taught
 from pcb_inspector.store.search import read_record
 from pcb_inspector.synthetic.samples import sample_boards
+from pcb_inspector.teaching import finetune, own_screen
+from pcb_inspector.teaching.teach import teach
 
 
 @pytest.fixture(scope="module")
-def large(bench_for):
-    return bench_for(sample_boards(11, good=3, bad=2, size=(1500, 1010), defects=4), 2)
+def large_samples():
+    return sample_boards(11, good=3, bad=2, size=(1500, 1010), defects=4)
+
+
+@pytest.fixture(scope="module")
+def large(bench_for, large_samples):
+    return bench_for(large_samples, 2)
 
 
 def both_ways(reference, pixels):
@@ -97,13 +107,64 @@ def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     assert np.allclose(*(each.pictures.defect_map[50:100, 50:100] for each in (screened, whole)), rtol=0.02)
 
 
-def test_a_model_other_than_the_base_model_is_not_screened(large):
-    """It may find what the screen has never learned to suspect."""
-    model = onnx.load_model_from_string(large.reference.model)
+def shifted(network, log_odds):
+    model = onnx.load_model_from_string(network)
     bias = next(tensor for tensor in model.graph.initializer if tensor.name == "head.bias")
-    bias.raw_data = (onnx.numpy_helper.to_array(bias) + np.float32(1)).tobytes()
-    screened, _ = both_ways(replace(large.reference, model=model.SerializeToString()), large.good[0])
+    bias.raw_data = (onnx.numpy_helper.to_array(bias) + np.float32(log_odds)).tobytes()
+    return model.SerializeToString()
+
+
+def test_another_model_with_no_screen_of_its_own_is_not_screened(large):
+    """It may find what the shipped screen has never learned to suspect."""
+    screened, _ = both_ways(replace(large.reference, model=shifted(large.reference.model, 1)), large.good[0])
     assert not isinstance(screened.pictures, LatePictures)
+
+
+@pytest.mark.parametrize(("screen", "cause"), [("blind", "the screen is blind"), ("base", "the screen is not")])
+def test_a_screen_that_could_pass_every_board_is_refused(large, screen, cause):
+    network = shifted(shipped_model("screen"), -1000) if screen == "blind" else shipped_model(screen)
+    with pytest.raises(InspectorError, match=cause):
+        open_inspector(replace(large.reference, screen=network))
+
+
+def test_fine_tuning_fits_a_screen_that_is_saved_and_changes_no_call(
+    large_samples, large, frames, monkeypatch, tmp_path
+):
+    for module, name in ((finetune, "STEPS"), (own_screen, "STEPS"), (own_screen, "TRIALS")):
+        monkeypatch.setattr(module, name, 30)
+    shares = []
+    taught = teach(frames(large_samples[:2]), progress=lambda _, share: shares.append(share))
+    assert shares == sorted(shares)
+    reference = load_recipe(save_taught(tmp_path / "recipe", taught).folder).reference
+    assert reference.screen == taught.reference.screen not in (None, shipped_model("screen"))
+    for sample in large.bad:
+        screened, _ = both_ways(reference, sample.pixels)
+        assert isinstance(screened.pictures, LatePictures)
+        assert screened.calls
+
+
+def test_glances_see_what_the_whole_picture_shows(large):
+    frame = np.ascontiguousarray(np.rot90(large.bad[0].pixels))
+    placed, _ = Preparer(large.reference.golden, large.reference.mask).place(frame)
+    corners = np.random.default_rng(0).integers(0, (np.array(placed.size) - 48) // 16 + 1, (30, 2)) * 16
+    for shown, whole in zip(placed.squares(corners, 48), (placed.whole(), large.reference.golden), strict=True):
+        assert cv2.absdiff(shown, np.hstack([whole[y : y + 48, x : x + 48] for x, y in corners])).max() <= 3
+
+
+@pytest.mark.parametrize(("width", "height"), [(1408, 896), (1404, 892)], ids=["whole nodes", "pixels left over"])
+def test_specks_at_the_edges_of_a_board_that_fills_the_picture_are_found_as_without_the_screen(large, width, height):
+    golden = np.ascontiguousarray(large.reference.golden[60 : 60 + height, 60 : 60 + width])
+    reference = Reference(
+        golden, np.full((height, width), 255, np.uint8), np.full((height // 4, width // 4), 4.5, "f4")
+    )
+    board = golden.copy()
+    for step in range(1, 5):
+        for x, y in ((2 * step, 180 * step), (width - 3 * step, 180 * step), (250 * step, height - 3 * step)):
+            cv2.circle(board, (x, y), 3, (40, 40, 160), -1)
+    reference = replace(reference, model=large.reference.model)
+    screened, _ = both_ways(reference, board)
+    assert isinstance(screened.pictures, LatePictures)
+    assert len(screened.calls) >= 10
 
 
 @pytest.mark.parametrize("turn", [lambda pixels: pixels[:-1, 1:], np.rot90], ids=["odd sides", "turned"])

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pcb_inspector.autoencoder import trained
+from pcb_inspector.autoencoder import runtime, trained
 from pcb_inspector.autoencoder.runtime import open_inspector, open_model_inspector
 from pcb_inspector.care import manifest
 from pcb_inspector.care.onlooker import Onlooker
 from pcb_inspector.care.restore import restore
+from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.inspection.values import CameraSettings, Kind
 from pcb_inspector.paths import data_folder
 from pcb_inspector.reports.report import report
@@ -66,6 +67,15 @@ def test_a_recipe_judges_as_it_did_also_after_a_revision(version):
     revise(recipe, camera=CameraSettings(gain_db=3))
     for each in (recipe, load_recipe(recipe.folder)):
         assert_judges_as_it_did(open_inspector(each.reference), each.threshold, f"recipe-{version}")
+
+
+def test_recipe_3_has_a_screen_that_lets_its_calls_through(monkeypatch):
+    monkeypatch.setattr(runtime, "_SCREENED_FROM_PX", 0)
+    recipe = load_recipe(HERE / "recipe-3" / "recipe")
+    inspector = open_inspector(recipe.reference)
+    assert recipe.reference.screen
+    assert isinstance(inspector.inspect(read_frame(HERE / "recipe-3" / "bad.jpg"), 1).pictures, LatePictures)
+    assert_judges_as_it_did(inspector, recipe.threshold, "recipe-3")
 
 
 def test_recipe_1_has_its_values():

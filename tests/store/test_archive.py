@@ -107,7 +107,7 @@ def test_the_name_inside_cannot_lead_out_of_the_data_folder(file):
         (lambda members: members.update({"run.py": ""}), "no part of a recipe"),
         (lambda members: members.update({"mask-0123456789abcdef.png": bytes(40 * 2**20)}), "too large"),
         (lambda members: members.update({"mask-0123456789abcdef.png": "x"}), "has changed"),
-        (lambda members: members.update({NEWEST: '{"format": 3}'}), "newer"),
+        (lambda members: members.update({NEWEST: '{"format": 99}'}), "newer"),
         (lambda members: members.pop("name.txt"), "not a recipe file"),
         (lambda members: members.pop(next(name for name in members if "golden" in name)), "is missing"),
         (with_asset("tolerance", huge_array), "claims a size"),

@@ -146,9 +146,9 @@ def test_a_disk_without_hard_links_works(recipe, monkeypatch):
 
 
 def test_a_newer_format_is_neither_read_nor_added_to(recipe):
-    edit(recipe, lambda fields: fields.update(format=3, novelty=1))
+    edit(recipe, lambda fields: fields.update(format=99, novelty=1))
     for use in (load_recipe, check_target):
-        with pytest.raises(RecipeError, match="format 3, newer"):
+        with pytest.raises(RecipeError, match="format 99, newer"):
             use(recipe.folder)
 
 
