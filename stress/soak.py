@@ -14,9 +14,9 @@ from stress.rig import Rig
 from stress.window import operator
 
 FILLED_AFTER = 2000  # boards
-# From the first third after filling to the last. 5 MB over 10,000 boards would be half a kilobyte a board.
+# From the first third after filling to the last. Memory moves in steps of 4 MB; 10 would be a kilobyte a board.
 # One thread and one handle come and go with the board in hand.
-ALLOWED_GROWTH = {"memory_mb": 5, "threads": 1, "handles": 1}
+ALLOWED_GROWTH = {"memory_mb": 10, "threads": 1, "handles": 1}
 
 
 def run(folder: Path, boards: int, seed: int) -> None:
