@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import Floats, Mask
 
 ALIKE = 0.6  # a landmark that correlates this well is recognised
 _FLATTEST = 2.0  # grey levels a pixel; a flatter square shows only noise
 _MOST_PIXELS, _USED_FIFTHS = 100_000, 1  # of a level
+_SOBEL_GAIN = 8
+_BAND_TILES = 8
 _SWELLING_DOUBT = 5  # in landmarks: a few edges that face one way must not pass a shift off as swelling
 
 
@@ -28,8 +31,7 @@ class Landmarks:
 
     def __init__(self, grey: Mask, mask: Mask, factor: int, side: int, most: int) -> None:
         self.factor, self._side = factor, side
-        picture = grey.astype(np.float32)
-        along_x, along_y = (cv2.Sobel(picture, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+        along_x, along_y = (cv2.Sobel(grey, cv2.CV_16S, *order) for order in ((1, 0), (0, 1)))
         top_left = _best_squares(along_x, along_y, mask, side, most)
         self.centres: Floats = (top_left + side / 2) * factor - 0.5  # (n, 2) in the golden image at full size
         y, x = np.indices((side, side)).reshape(2, -1)
@@ -39,10 +41,10 @@ class Landmarks:
         self._used = np.ascontiguousarray(self._square[:, used])
 
         def cut(image: Floats, pixels: Floats | slice = used) -> Floats:
-            return image[top_left[:, 1:] + y[pixels], top_left[:, :1] + x[pixels]]
+            return image[top_left[:, 1:] + y[pixels], top_left[:, :1] + x[pixels]].astype(np.float32)
 
-        looks, spread = _standardised(cut(picture))
-        slopes = np.stack([cut(along_x), cut(along_y)], 1) / spread[:, None]
+        looks, spread = _standardised(cut(grey))
+        slopes = np.stack([cut(along_x), cut(along_y)], 1) / (_SOBEL_GAIN * spread[:, None])
         slopes -= slopes.mean(2, keepdims=True)
         # A slip that only dims or brightens a square is standardised away, and must not count as seen.
         slopes -= (slopes @ looks[:, :, None]) * looks[:, None]
@@ -55,7 +57,7 @@ class Landmarks:
         self._swelling = (to_slip @ np.hypot(*slopes.swapaxes(0, 1))[:, :, None])[:, :, 0]
         bold = np.flatnonzero(spread >= np.median(spread)) if len(spread) else np.zeros(0, int)  # noise matters least
         self._bold = bold[:: 1 + len(bold) // 160]
-        self._bold_detail = _detail(cut(picture, np.s_[:])[self._bold], side) if len(bold) else bold
+        self._bold_detail = _detail(cut(grey, np.s_[:])[self._bold], side) if len(bold) else bold
 
     def sight(self, grey: Mask, landings: Floats, turn: Floats) -> Sighting:
         """Looks for each at its (n, 2) full-size landing in the frame, turned by the (2, 2) `turn`."""
@@ -109,12 +111,15 @@ def _best_squares(along_x: Floats, along_y: Floats, mask: Mask, side: int, most:
     if min(rows, columns) < 2:
         return np.zeros((0, 2), int)
 
-    def means(image: Floats) -> Floats:
-        return cv2.resize(image[: rows * tile, : columns * tile], (columns, rows), interpolation=cv2.INTER_AREA)
+    def means(one: Floats, other: Floats) -> Floats:
+        """Of their product, in each tile. Band by band, since whole pictures of floats would take much memory."""
+        bands = (np.s_[top : top + _BAND_TILES * tile] for top in range(0, rows * tile, _BAND_TILES * tile))
+        products = (cv2.multiply(one[band], other[band], dtype=cv2.CV_32F) for band in bands)
+        return np.vstack([shrunk(product, tile) for product in products]) / _SOBEL_GAIN**2
 
-    xx, yy, xy = means(along_x * along_x), means(along_y * along_y), means(along_x * along_y)
+    xx, yy, xy = means(along_x, along_x), means(along_y, along_y), means(along_x, along_y)
     weakest = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
-    y, x = np.nonzero((xx + yy > _FLATTEST**2) & (means(mask) > 150))
+    y, x = np.nonzero((xx + yy > _FLATTEST**2) & (shrunk(mask, tile) > 150))
     order = np.argsort(-(weakest + 0.05 * (xx + yy))[y, x], kind="stable")
     region_side = max(2.0, np.sqrt(rows * columns / most))
     regions = (y[order] // region_side) * columns + x[order] // region_side
