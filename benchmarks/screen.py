@@ -18,11 +18,12 @@ from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.pose import Pose
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Box, Frame, Reference
+from pcb_inspector.inspection.warp import halved_frame
 from pcb_inspector.synthetic.pairs import PAIR_PX, Pair, drawn_pairs
 from pcb_inspector.synthetic.samples import sample_boards
 from pcb_inspector.teaching.teach import teach
 
-SEED = 4969  # neither trained on, nor used to choose the screen's rules
+SEED = 5113  # neither trained on, nor used to choose the screen's rules
 PAIRS, BOARDS = 1500, 16
 COLOURS = ("green", "black", "blue", "red", "white")
 TINY_PX, FAINT_LEVELS = 30, 20
@@ -32,7 +33,8 @@ Find = tuple[float, int, float, bool]  # score, area, contrast with the golden i
 
 def finds_on(placed: Placed, reference: Reference, painted: list[Box]) -> Iterator[Find]:
     assert reference.model and reference.screen
-    board, doubts = placed.whole(), Screen(reference.screen, reference.model, most_glanced=np.inf).doubts(placed)
+    screen = Screen(reference.screen, reference.model, most_glanced=np.inf)
+    board, doubts = placed.whole(), screen.doubts(placed, halved_frame(placed.frame))
     restored, scores = score_board(board, reference, open_restorer(reference.model))
     for mark in find_marks(scores, board, restored):
         if any(overlap(grown(box, 2), mark.box) for box in painted):

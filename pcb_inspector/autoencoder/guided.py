@@ -24,7 +24,7 @@ class Autoencoder:
     def restore(self, board: Image, golden: Image, within: Sequence[Box] | None = None) -> Restoration:
         """restored = board + gate x (golden + correction - board), worked out only where the gate is open.
 
-        With `within`, nothing is found outside those boxes, and the picture is black there.
+        With `within`, nothing is found outside those boxes, and the picture is left unset there.
         """
         cells = self._cells(board, golden, within)
         touched = where_set(cells[0] > _SOUND_LOG_ODDS)
@@ -33,7 +33,7 @@ class Autoencoder:
         confidence[touched] = np.logaddexp(0, log_odds)
         gate = -np.expm1(-confidence[touched])[:, None, None, None]
         clean = cells_of(golden)[touched] + np.transpose(correction)[:, None, None] * CORRECTION_LEVELS
-        seen, restored = cells_of(board)[touched], np.zeros(board.shape, np.uint8)
+        seen, restored = cells_of(board)[touched], np.empty(board.shape, np.uint8)
         for window in [np.s_[:, :]] if within is None else map(window_of, within):
             restored[window] = board[window]
         cells_of(restored)[touched] = np.rint(seen + gate * (clean - seen)).clip(0, 255)

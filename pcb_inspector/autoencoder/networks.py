@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pcb_inspector.autoencoder.encoding import CHANNELS, CLOSE_UP_CHANNELS, CLOSE_UP_PX
+from pcb_inspector.autoencoder.close_ups import CLOSE_UP_CHANNELS, CLOSE_UP_PX
+from pcb_inspector.autoencoder.encoding import CHANNELS
 from pcb_inspector.inspection.values import CELL_PX, Kind
 
 

@@ -5,9 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
-from pcb_inspector.autoencoder.encoding import close_up
+from pcb_inspector.autoencoder.close_ups import close_ups
 from pcb_inspector.autoencoder.guided import Autoencoder
 from pcb_inspector.autoencoder.screen import Screen
 from pcb_inspector.autoencoder.sessions import Device, run, session
@@ -101,8 +99,8 @@ class Namer:
 
     def name(self, board: Image, golden: Image, marks: Sequence[Mark]) -> list[Kind]:
         def best_kinds(start: int) -> Floats:
-            batch = [close_up(board, golden, mark.pixels) for mark in marks[start : start + _NAMING_BATCH]]
-            best: Floats = run(self._session, np.stack(batch)).argmax(1)
+            batch = close_ups(board, golden, [mark.pixels for mark in marks[start : start + _NAMING_BATCH]])
+            best: Floats = run(self._session, batch).argmax(1)
             return best
 
         kinds = list(Kind)

@@ -36,8 +36,8 @@ class Screen:
     def restore(self, board: Image, golden: Image, within: Sequence[Box]) -> Restoration:
         return self._autoencoder.restore(board, golden, within)
 
-    def doubts(self, placed: Placed) -> list[Box] | None:
-        suspicion = self._suspicion(placed)
+    def doubts(self, placed: Placed, halved_frame: Image) -> list[Box] | None:
+        suspicion = self._suspicion(placed, halved_frame)
         sure = cv2.dilate((suspicion >= _SURE).view(np.uint8), _NEIGHBOURS)
         peaks = (suspicion > 0) & (suspicion == cv2.dilate(suspicion, _NEIGHBOURS)) & (sure == 0)
         cells = np.column_stack(where_set(peaks)[::-1])
@@ -55,12 +55,12 @@ class Screen:
             doubted[window_of(box, SCREEN_CELL_PX)] = 1
         return _boxes_round(doubted, SCREEN_CELL_PX)
 
-    def _suspicion(self, placed: Placed) -> Floats:
+    def _suspicion(self, placed: Placed, halved_frame: Image) -> Floats:
         golden = placed.backdrop.halved.golden
 
         def work(window: Window) -> Floats:
             rows, columns = window
-            board = placed.part((2 * columns.start, 2 * rows.start, 2 * columns.stop, 2 * rows.stop), halved=True)
+            board = placed.part((2 * columns.start, 2 * rows.start, 2 * columns.stop, 2 * rows.stop), halved_frame)
             return suspicion_of(self._network, board, golden[window])
 
         suspicion = np.empty([-(-side // CELL_PX) for side in golden.shape[:2]], np.float32)

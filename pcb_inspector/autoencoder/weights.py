@@ -9,7 +9,7 @@ import torch
 from onnx import numpy_helper
 from torch import nn
 
-from pcb_inspector.autoencoder.encoding import CLOSE_UP_PX
+from pcb_inspector.autoencoder.close_ups import CLOSE_UP_PX
 from pcb_inspector.autoencoder.networks import Layer
 
 Network = TypeVar("Network", bound=nn.Module)

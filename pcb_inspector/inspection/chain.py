@@ -17,6 +17,8 @@ from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.scoring import Scorer
 from pcb_inspector.inspection.screened import Screen, ScreenedScorer, surroundings
 from pcb_inspector.inspection.values import Box, Call, Frame, Image, Inspection, Kind, Pictures, Reference
+from pcb_inspector.inspection.warp import halved_frame
+from pcb_inspector.inspection.workers import meanwhile
 
 Namer = Callable[[Image, Image, Sequence[Mark]], list[Kind]]  # from the board, the golden image and the marks on it
 
@@ -43,10 +45,11 @@ class Inspector:
         return inspection.at_min_size(self._reference.min_size_px)
 
     def _examine(self, pixels: Image, masked: Sequence[Box]) -> tuple[Pictures, tuple[Call, ...]]:
+        halved = self._screened and meanwhile(halved_frame, pixels)  # alignment leaves the other cores idle
         placed, pose = self._preparer.place(pixels)
         golden, masked = self._reference.golden, [pose.box_in_golden(box) for box in masked]
         pictures: Pictures
-        if self._screened and (in_parts := self._screened.score(placed, masked)):
+        if self._screened and halved and (in_parts := self._screened.score(placed, halved.result(), masked)):
             board, restored, defect_map = in_parts
             pictures = LatePictures(placed, restored, defect_map, pose.homography)
             marks = find_marks(defect_map, board, restored)

@@ -10,7 +10,7 @@ import numpy as np
 from pcb_inspector.inspection.geometry import shrunk, window_of
 from pcb_inspector.inspection.lighting import Light
 from pcb_inspector.inspection.values import Box, Floats, Image, Mask
-from pcb_inspector.inspection.warp import NODE_PX, Warp, between, outside, straightened
+from pcb_inspector.inspection.warp import NODE_PX, Warp, between, outside, resampled
 from pcb_inspector.inspection.workers import on_all_cores
 
 _PIECE_PX = 384  # its steps stay within a processor's cache
@@ -61,14 +61,16 @@ class Placed:
         on_all_cores(paste, pieces)
         return canvas
 
-    def part(self, box: Box, *, halved: bool = False) -> Image:
-        """One box, whose near corner is a multiple of NODE_PX, on this thread."""
-        backdrop, factor = (self.backdrop.halved, 2) if halved else (self.backdrop, 1)
+    def part(self, box: Box, halved_frame: Image | None = None) -> Image:
+        """One box, whose near corner is a multiple of NODE_PX, on this thread. From a `halved_frame`, at half size."""
+        frame, backdrop, factor = self.frame, self.backdrop, 1
+        if halved_frame is not None:
+            frame, backdrop, factor = halved_frame, backdrop.halved, 2
         window, (x0, y0, x1, y1) = window_of(box, factor), box
         golden = backdrop.golden[window]
         shown = np.s_[: golden.shape[0], : golden.shape[1]]
         x, y, gain = self._nodes[:, y0 // NODE_PX : (y1 - 1) // NODE_PX + 3, x0 // NODE_PX : (x1 - 1) // NODE_PX + 3]
-        board = straightened(self.frame, x, y, factor)[shown]
+        board = resampled(frame, x, y, factor)[shown]
         self.light.apply(board, golden, between(gain, factor)[shown])
         if backdrop.fixture is not None:
             cv2.copyTo(golden, backdrop.fixture[window], board)

@@ -19,11 +19,11 @@ _MOST_SHARE = 0.6  # of the board; beyond it, the whole is quicker than its piec
 
 
 class Screen(Protocol):
-    def doubts(self, placed: Placed) -> list[Box] | None:
+    def doubts(self, placed: Placed, halved_frame: Image) -> list[Box] | None:
         """Boxes round all that might be a mark, or None if that is much of the board."""
 
     def restore(self, board: Image, golden: Image, within: Sequence[Box]) -> Restoration:
-        """As a Restorer, within these boxes. Elsewhere the picture is black, and nothing is found."""
+        """As a Restorer, within these boxes. Elsewhere the picture is unset, and nothing is found."""
 
 
 class ScreenedScorer:
@@ -35,9 +35,9 @@ class ScreenedScorer:
         self._sensitive = [box_round(np.array(area.points)) for area in reference.areas if area.sensitivity > 1]
         self._variants = [variant.box for variant in reference.learned.variants] if reference.learned else []
 
-    def score(self, placed: Placed, masked: Sequence[Box]) -> tuple[Image, Image, Floats] | None:
+    def score(self, placed: Placed, halved_frame: Image, masked: Sequence[Box]) -> tuple[Image, Image, Floats] | None:
         """The board and its restoration, both shown only round the marks, and the map. None: score it whole."""
-        doubts = self._screen.doubts(placed)
+        doubts = self._screen.doubts(placed, halved_frame)
         if doubts is None:
             return None
         for margin_px in _MARGINS_PX:

@@ -29,18 +29,25 @@ def between(nodes: Floats, factor: int = 1) -> Floats:
     return cv2.resize(nodes, None, fx=step, fy=step)[step:-step, step:-step]
 
 
-def straightened(frame: Image, x: Floats, y: Floats, factor: int = 1) -> Image:
-    """The piece of the frame on which these nodes land, shrunk by `factor` and then resampled once."""
-    window, origin = [], []
-    for landings, side in ((y, frame.shape[0]), (x, frame.shape[1])):
-        start = int(np.clip(landings.min() // factor - 1, 0, side // factor - 1)) * factor
-        window.append(slice(start, max(start + factor, (int(landings.max()) // factor + 2) * factor)))
-        origin.append(start + (factor - 1) / 2)
-    # OpenCV resamples four channels twice as fast as three.
-    piece = cv2.cvtColor(shrunk(frame[tuple(window)], factor), cv2.COLOR_BGR2BGRA)
-    across, down = between((x - origin[1]) / factor, factor), between((y - origin[0]) / factor, factor)
-    straight = cv2.remap(piece, across, down, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+def resampled(frame: Image, x: Floats, y: Floats, factor: int = 1) -> Image:
+    """The BGR picture whose nodes land at these places of a frame, both shrunk by `factor`.
+
+    OpenCV resamples four channels twice as fast as three, so a BGRA frame is best.
+    """
+    x, y = ((landings - (factor - 1) / 2) / factor for landings in (x, y))
+    if frame.shape[2] == 3:
+        left, top = (
+            int(np.clip(each.min(), 0, side - 1)) for each, side in zip((x, y), frame.shape[1::-1], strict=True)
+        )
+        piece = frame[top : max(top, int(y.max())) + 2, left : max(left, int(x.max())) + 2]
+        frame, x, y = cv2.cvtColor(piece, cv2.COLOR_BGR2BGRA), x - left, y - top
+    straight = cv2.remap(frame, between(x, factor), between(y, factor), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return cv2.cvtColor(straight, cv2.COLOR_BGRA2BGR)
+
+
+def halved_frame(frame: Image) -> Image:
+    """As `resampled` takes it best."""
+    return cv2.cvtColor(shrunk(frame, 2), cv2.COLOR_BGR2BGRA)
 
 
 def outside(frame: Image, x: Floats, y: Floats) -> Mask:

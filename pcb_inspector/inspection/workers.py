@@ -1,7 +1,7 @@
 """The threads that share out a frame's pieces. OpenCV, numpy and the runtime let go of the interpreter as they work."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
@@ -16,3 +16,7 @@ _POOL = ThreadPoolExecutor(CORES, "inspection")  # starts no thread until it is 
 def on_all_cores(work: Callable[[_Piece], _Result], pieces: Iterable[_Piece]) -> list[_Result]:
     """The results in the pieces' order. `work` must not call this in turn."""
     return list(_POOL.map(work, pieces))
+
+
+def meanwhile(work: Callable[[_Piece], _Result], piece: _Piece) -> Future[_Result]:
+    return _POOL.submit(work, piece)

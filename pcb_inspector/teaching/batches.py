@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, NEARBY_PX, close_up, encode
+from pcb_inspector.autoencoder.close_ups import close_ups
+from pcb_inspector.autoencoder.encoding import CORRECTION_LEVELS, NEARBY_PX, encode
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Kind
 from pcb_inspector.synthetic.noise import pick
@@ -44,7 +45,7 @@ def crops(examples: Sequence[Example], rng: Generator, count: int, cells: int, n
 def naming_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: int) -> Iterator[tuple[Floats, ...]]:
     """Batches for `naming_loss`."""
 
-    def close_ups() -> Iterator[tuple[Floats, int]]:
+    def named_views() -> Iterator[tuple[Floats, int]]:
         for pair in pairs:
             for number, defect in enumerate(pair.defects, 1):
                 if defect.kind is Kind.OTHER and is_binarised(pair.golden):
@@ -52,9 +53,10 @@ def naming_batches(pairs: Iterator[Pair], rng: Generator, *, size: int, pool: in
                 mark = (pair.labels == number).view(np.uint8)
                 inexact = pick(rng, [cv2.dilate, cv2.erode])(mark, np.ones((pick(rng, [1, 2, 3]),) * 2, np.uint8))
                 pixels = np.argwhere(inexact if inexact.sum() > 0.5 * mark.sum() else mark)[:, ::-1]
-                yield close_up(pair.board, pair.golden, pixels).astype(np.float16), list(Kind).index(defect.kind)
+                (view,) = close_ups(pair.board, pair.golden, [pixels])
+                yield view.astype(np.float16), list(Kind).index(defect.kind)
 
-    for examples in pooled(close_ups(), pool, fresh=size // 8):
+    for examples in pooled(named_views(), pool, fresh=size // 8):
         views, kinds = zip(*(pick(rng, examples) for _ in range(size)), strict=True)
         turned = np.rot90(np.array(views, np.float32), int(rng.integers(4)), (2, 3))
         yield np.ascontiguousarray(turned[..., :: pick(rng, [1, -1])]), np.array(kinds, np.int64)
