@@ -15,6 +15,14 @@ from pcb_inspector.teaching.teach import teach
 pytest_plugins = ["tests.emulator"]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A logged file name that is no UTF-8 would end a parallel run: pytest-xdist cannot pass it on."""
+    report = yield
+    report.sections = [(title, text.encode(errors="backslashreplace").decode()) for title, text in report.sections]
+    return report
+
+
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PCB_INSPECTOR_HOME", str(tmp_path_factory.mktemp("home")))
