@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QMenu, QScrollArea, QToolButton, QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.heap import share_one_heap
+from pcb_inspector.gui.inspect.dialog_scanner import DialogScanner
 from pcb_inspector.gui.inspect.scanner import Scanner
 from pcb_inspector.gui.inspect.workspace import InspectWorkspace
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, ShortenedLabel, action, button, column, row
@@ -40,6 +42,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, device: Device = "auto") -> None:
         super().__init__()
+        share_one_heap()
         self.setWindowTitle(self.tr("PCB Inspector"))
         self._device = device
         self._status_lines: dict[Workspace, str] = {}  # of each workspace that is built
@@ -66,6 +69,9 @@ class MainWindow(QMainWindow):
         self.inspect.recipe_changed.connect(self._tell_review)
         self.inspect.attention_changed.connect(self._call_to_station)
         self.inspect.controls.refused.connect(self._show_lost_scan)
+        self.inspect.worker.status_changed.connect(self._choose_file_dialogs)
+        self._dialog_scanner = DialogScanner(self, self._line_runs)
+        self._pass_on_scans(self._dialog_scanner)
         self.shown: Workspace = self.inspect
         self.setCentralWidget(self._frame())
         self.resize(1366, 768)
@@ -178,6 +184,7 @@ class MainWindow(QMainWindow):
         own = {self.tr("&Go"): [tuple(self._places.values()), (self._quit,)]}
         for title, groups in (*self.shown.menus().items(), *own.items()):
             self._menus.append(self.menuBar().addMenu(title))
+            self._menus[-1].installEventFilter(self._dialog_scanner)
             for group in groups:
                 self._menus[-1].addActions(group)
                 self._menus[-1].addSeparator()
@@ -185,12 +192,16 @@ class MainWindow(QMainWindow):
     def _line_runs(self) -> bool:
         return self.inspect.status.live and self.inspect.status.running
 
+    def _choose_file_dialogs(self) -> None:
+        """The system's own would swallow a scan unheard."""
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs, self._line_runs())
+
     def _pass_on_scans(self, scanner: Scanner) -> None:
-        """From another workspace to the running line."""
+        """From another workspace, or a dialog, to the running line."""
         controls = self.inspect.controls
         scanner.scanned.connect(self._take_scan)
         scanner.garbled.connect(lambda text: controls.refuse_scan(text) if self._line_runs() else None)
-        scanner.overheard.connect(lambda text: controls.miss_scan(text) if self._line_runs() else None)
+        scanner.overheard.connect(controls.miss_scan)
 
     def _take_scan(self, text: str) -> None:
         if self._line_runs():

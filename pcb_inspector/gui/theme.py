@@ -25,6 +25,7 @@ CHOSEN = "#27415f"
 DATA = "#6aa9f4"  # lines and bars that stand for no verdict
 PREVIEW = "#c3a6ff"
 GOOD, BAD, WARNING = "#3ecf7c", "#ff5c57", "#ffb930"
+VERDICT_ROLES = {Verdict.OK: "good", Verdict.NG: "bad", Verdict.ERROR: "warning"}  # of a label in that colour
 VERDICT_COLOURS = {Verdict.OK: GOOD, Verdict.NG: BAD, Verdict.ERROR: WARNING}
 
 _ICONS = RESOURCES / "icons"

@@ -31,6 +31,11 @@ def _face(text):
     return text.replace("&", "").removesuffix("…")
 
 
+def whole(picture, halvings=0):
+    """All the pixels of one of an exhibit's pictures."""
+    return picture.part((0, 0, *picture.size(halvings)), halvings)
+
+
 class User:
     def __init__(self, qtbot, monkeypatch):
         self._qtbot, self._monkeypatch = qtbot, monkeypatch

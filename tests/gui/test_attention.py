@@ -5,9 +5,11 @@ import threading
 import pytest
 
 from pcb_inspector.autoencoder import runtime
-from pcb_inspector.gui.inspect import run, shelf
+from pcb_inspector.gui.inspect import board_pane, run, shelf
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.store.settings import save_settings, settings_from
+from tests.gui.conftest import whole
 
 
 @pytest.fixture
@@ -35,6 +37,25 @@ def test_without_the_hold_the_screen_moves_on_and_skipped_boards_stay_unseen(use
     assert "not yet seen: 1" in user.desk.verdict.waiting.text()
     user.press("N")
     assert user.desk.run.shown.number == 2
+
+
+def test_an_ng_is_not_taken_as_seen_until_its_picture_has_been_in_sight(user, recipe, lot, tiny_shelf, monkeypatch):
+    may_open, recalled = threading.Event(), board_pane.recalled_pictures
+    monkeypatch.setattr(board_pane, "recalled_pictures", lambda *asked: may_open.wait(60) and recalled(*asked))
+    user.set_up(recipe, lot("OK", "NG", "OK", "NG", "NG", "OK"))
+    user.press("Ctrl+H")
+    user.desk.run._glance.setInterval(0)
+    user.go("records")
+    user.desk.controls.start.trigger()
+    user.wait(lambda: user.desk.status.finished)
+    user.go("inspect")
+    assert (user.desk.run.shown.number, len(user.desk.run.unseen)) == (2, 3)
+    user.press("N")
+    user.answer("X")
+    assert (user.desk.run.shown.number, user.desk.viewer.pictures, user.desk.run.records) == (4, None, {})
+    may_open.set()
+    user.wait(lambda: user.verdict() == "OK")
+    assert [board.number for board in user.desk.run.unseen] == [5]
 
 
 def test_step_goes_on_from_an_ng(on_ng):
@@ -81,7 +102,7 @@ def test_a_board_without_evidence_is_made_again_unless_its_file_is_gone_or_anoth
     save_settings(settings_from({"evidence": {"ok_days": 0}}))
     user.set_up(recipe, folder := lot("OK", "OK", "OK", "NG"))
     user.step()
-    first = user.desk.viewer.pictures.restored
+    first = whole(user.desk.viewer.pictures.restored)
     user.run_to_the_end()
     (folder / "3.png").replace(folder / "2.png")
     for _ in range(2):
@@ -90,7 +111,7 @@ def test_a_board_without_evidence_is_made_again_unless_its_file_is_gone_or_anoth
         assert (user.verdict(), user.desk.viewer.view.isVisible()) == ("OK", False)
     user.press("PgUp")
     user.wait(lambda: user.desk.viewer.pictures)
-    assert (user.desk.viewer.pictures.restored == first).all()
+    assert (whole(user.desk.viewer.pictures.restored) == first).all()
     assert len(user.records()) == 4
 
 
@@ -117,9 +138,14 @@ def test_a_long_run_lists_few_boards_keeps_its_ng_and_counts_them_all(user, reci
 
 def test_pictures_are_assembled_only_for_boards_in_sight_and_never_by_the_window(user, recipe, lot, monkeypatch):
     monkeypatch.setattr(runtime, "_SCREENED_FROM_PX", 0)
-    threads, assembled = [], LatePictures.assembled
-    spy = lambda pictures: threads.append(threading.current_thread()) or assembled(pictures)  # noqa: E731
-    monkeypatch.setattr(LatePictures, "assembled", spy)
+    threads, assembled = [], Exhibit.of
+
+    def spy(pictures):
+        if isinstance(pictures, LatePictures):
+            threads.append(threading.current_thread())
+        return assembled(pictures)
+
+    monkeypatch.setattr(Exhibit, "of", spy)
     user.set_up(recipe, lot("OK", "OK", "OK"))
     user.step()
     assert user.desk.viewer.pictures and len(threads) == 1
@@ -135,6 +161,6 @@ def test_pictures_are_assembled_only_for_boards_in_sight_and_never_by_the_window
 
 def test_good_boards_leave_memory_first(on_ng, monkeypatch):
     pictures = on_ng.desk.viewer.pictures
-    monkeypatch.setattr(shelf, "BUDGET_BYTES", 5 * pictures.board.nbytes)  # room for two boards
+    monkeypatch.setattr(shelf, "BUDGET_BYTES", 3 * whole(pictures.board).nbytes)  # room for two boards
     on_ng.run_to_the_end()
     assert [on_ng.desk.worker.shelf.get(board) is not None for board in on_ng.desk.run.boards] == [True, False, True]

@@ -4,16 +4,20 @@ import shutil
 import threading
 
 import pytest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QToolButton
 
+from harness.loopback import is_listening
 from pcb_inspector.gui.inspect import run
+from pcb_inspector.gui.setup.forms import FormDialog
+from pcb_inspector.gui.setup.pin import unlocked
 from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera import basler, source
 from pcb_inspector.station import Station
 from pcb_inspector.store.pin import set_pin
 from pcb_inspector.store.recipes import load_recipe, recipes_folder, revise
 from pcb_inspector.store.settings import save_settings, settings_from
-from tests.line.conftest import is_listening, mosquitto, plc  # noqa: F401 (fixtures)
+from tests.line.conftest import mosquitto, plc  # noqa: F401 (fixtures)
 
 
 def start_on(user, recipe, emulator):
@@ -73,7 +77,7 @@ def test_the_emulator_runs_a_lot_through_the_window(user, recipe, lot, emulator)
     assert (user.counts(), user.desk.status.running) == ({"OK": 3, "NG": 1, "ERROR": 1}, False)
     user.scan("L-1")
     user.wait(lambda: user.desk.status.camera)
-    user.in_dialog(lambda: user.press("Ctrl+Q"), lambda _: user.scan("YQ-4"))  # none of its keys may mean yes
+    user.in_dialog(lambda: user.press("Ctrl+Q"), lambda _: user.press("Return"))
     assert user.window.isVisible()
 
     # The next morning, the same camera and recipe wait for a name and a lot.
@@ -81,6 +85,47 @@ def test_the_emulator_runs_a_lot_through_the_window(user, recipe, lot, emulator)
     user.restart()
     user.wait(lambda: user.desk.status.ready and user.desk.card.operator.hasFocus())
     assert (user.desk.status.origin.place, user.desk.status.lot) == (emulator.id, None)
+
+
+def test_a_scan_during_a_dialog_or_a_menu_reaches_the_line_or_is_shown_as_lost(user, recipe, lot, emulator):
+    emulator.serve(sorted(lot("NG", "OK", "OK").iterdir()))
+    start_on(user, recipe, emulator)
+    desk = user.desk
+    assert QApplication.testAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+    def scan_twice_and_cancel(dialog):
+        for count, serial in enumerate(("YQ 1", "YQ 2"), start=1):
+            user.scan(serial)
+            user.wait_for_boards(count)
+        assert dialog.isVisible()
+        assert [board.name for board in desk.run.unseen] == ["YQ 1"]  # the dialog may have covered it
+        user.press("Space")
+
+    user.in_dialog(lambda: user.press("Ctrl+Q"), scan_twice_and_cancel)
+    menu = user.window.menuBar().actions()[0].menu()
+    menu.popup(QPoint())
+    user.scan("SN-3")
+    user.wait_for_boards(3)
+    menu.close()
+    user.activate(user.window)
+    assert [each["serial"] for each in user.records()] == ["YQ 1", "YQ 2", "SN-3"]
+
+    form = FormDialog(user.window, "Rename", "", "Rename")
+    form.add_field("Name")
+
+    def scan_into_the_field(dialog):
+        user.scan("SN-4")
+        assert dialog.isVisible() and "SN-4 went into a field" in desk.card.hint.text()
+        user.press("Return")
+
+    user.in_dialog(lambda: form.ask(lambda: None), scan_into_the_field)
+    set_pin("4711")
+    user.in_dialog(lambda: unlocked(user.window), lambda _: user.scan("4711"))
+    assert "A scan went into a field" in desk.card.hint.text()
+    desk.threshold.number.setFocus()
+    user.scan("SN-5")
+    assert "SN-5 went into a field" in desk.card.hint.text()
+    assert desk.status.camera.state.triggers == 3
 
 
 def test_camera_settings_come_from_the_recipe_and_change_only_when_saved(user, recipe, product, emulator):

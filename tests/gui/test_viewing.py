@@ -7,9 +7,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from pcb_inspector.gui import theme
+from pcb_inspector.gui.widgets.exhibit import Exhibit, Pyramid
 from pcb_inspector.gui.widgets.layers import box_rect
 from pcb_inspector.gui.words import kind_words, score_words, size_words
 from pcb_inspector.inspection.values import Call, Kind, Pictures, Verdict
+from tests.gui.conftest import whole
 
 
 def pixels_of(picture, colour):
@@ -75,11 +77,26 @@ def test_a_large_picture_keeps_its_colours_its_thin_lines_and_its_smallest_call(
     board = np.zeros((2400, 3200, 3), np.uint8)
     board[:, ::2, 0] = 200  # blue lines, one pixel wide
     box = (8, 8, 10, 10)
-    user.desk.viewer.set_pictures(Pictures(board, board, board, np.zeros((600, 800), np.float32), np.eye(3)))
+    user.desk.viewer.set_pictures(Exhibit.of(Pictures(board, board, board, np.zeros((600, 800)), np.eye(3))))
     user.desk.viewer.view.markers.set_calls((Call(box, box, 2, Kind.SPUR, 2, 2, 4),), None, preview=False)
     picture = user.picture()
     assert (np.abs(picture - (0, 0, 100)) <= 2).all(axis=2).mean() > 0.5  # averaged, not skipped
     assert pixels_of(picture, theme.VERDICT_COLOURS[Verdict.NG]) > 150
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 1])
+def test_any_part_of_the_restoration_is_drawn_as_from_a_whole_copy(share):
+    random = np.random.default_rng(0)
+    board, other = random.integers(256, size=(2, 388, 524, 3), dtype=np.uint8)
+    defect_map = (random.random((97, 131)) < share).astype(np.float32)
+    restored = np.where(np.kron(defect_map, np.ones((4, 4)))[..., None], other, board)
+    patched, copy = Exhibit.of(Pictures(board.copy(), other, restored, defect_map, np.eye(3))), Pyramid(restored)
+    for halvings in [*range(12)] * 5:
+        size = copy.size(halvings)
+        assert patched.restored.size(halvings) == size
+        (x0, x1), (y0, y1) = (sorted(random.choice(side + 1, 2, replace=False)) for side in size)
+        assert np.array_equal(patched.restored.part((x0, y0, x1, y1), halvings), copy.part((x0, y0, x1, y1), halvings))
+    assert np.array_equal(whole(patched.board), board)
 
 
 def test_nothing_is_clipped_on_a_small_screen(on_ng):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 import pcb_inspector
-from tests.gui.conftest import themed, user  # noqa: F401 (fixtures)
+from tests.gui.conftest import themed, user, whole  # noqa: F401 (fixtures)
 
 
 def test_the_window_judges_by_a_trained_model_and_shows_its_restoration(drawn_product, user, tmp_path):  # noqa: F811
@@ -19,7 +19,7 @@ def test_the_window_judges_by_a_trained_model_and_shows_its_restoration(drawn_pr
     user.set_up(recipe.folder, tmp_path)
     user.step()
     assert (user.verdict(), user.desk.run.shown.inspection.calls) == ("NG", expected.calls)
-    assert np.array_equal(user.desk.viewer.pictures.restored, expected.pictures.restored)
+    assert np.array_equal(whole(user.desk.viewer.pictures.restored), expected.pictures.restored)
 
     def red_on_the_screen():
         drawn = user.picture()

@@ -14,11 +14,12 @@ from pcb_inspector.gui.inspect.sight import Sight
 from pcb_inspector.gui.inspect.state import Board
 from pcb_inspector.gui.inspect.verifier import Verifier
 from pcb_inspector.gui.widgets.controls import column
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
 from pcb_inspector.gui.widgets.viewer import Viewer
 from pcb_inspector.gui.words import sentence
-from pcb_inspector.inspection.values import Inspection, Pictures, Verdict
+from pcb_inspector.inspection.values import Inspection, Verdict
 
 
 class BoardPane(QWidget):
@@ -70,12 +71,19 @@ class BoardPane(QWidget):
             self.viewer.view.zoom_to(self._run.records[self._board].missed[row - len(calls)].golden_box)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._shelf.watched = self._run.following
-        if not self._no_picture_reason:
-            self._fetch_pictures()
+        self._report_sight()
+        self._fetch_pictures()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._shelf.watched = False
+        self._report_sight()
+
+    def _report_sight(self) -> None:
+        self._shelf.watched = self._run.following and self.isVisible()
+        self._run.set_in_sight(self.isVisible() and not self._awaits_pictures())
+
+    def _awaits_pictures(self) -> bool:
+        inspected = self._board is not None and self._board.inspection.verdict is not Verdict.ERROR
+        return inspected and self.viewer.pictures is None and not self._no_picture_reason
 
     def _follow_choice(self) -> None:
         self._refresh()
@@ -96,12 +104,12 @@ class BoardPane(QWidget):
 
     def _fetch_pictures(self) -> None:
         board, shelf, device = self._board, self._shelf, self._device
-        if board and self.viewer.pictures is None and board.inspection.verdict is not Verdict.ERROR:
+        if board and self._awaits_pictures():
             self.job.start(
                 lambda _: shelf.assemble(board) or recalled_pictures(board.record_id, device), self._show_stored
             )
 
-    def _show_stored(self, pictures: Pictures | None) -> None:
+    def _show_stored(self, pictures: Exhibit | None) -> None:
         self.viewer.set_pictures(pictures)
         self._explain_no_picture("" if pictures else self.tr("Its evidence is not kept, and no file has it any more."))
 
@@ -117,9 +125,9 @@ class BoardPane(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._shelf.watched = self._run.following and self.isVisible()
         if self._run.shown is not self._board:
             self._take(self._run.shown)
+        self._report_sight()
         board, pictures, chosen, preview = self._board, self.viewer.pictures, self._verifier.chosen, self.preview()
         calls = (preview or board.inspection).calls if board else ()
         if chosen is not None and chosen >= len(calls):  # a preview has taken it away, and no key may answer it unseen

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.gui.widgets.board_view import BoardView
 from pcb_inspector.gui.widgets.controls import ShortenedLabel, column, row
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.words import kind_words, score_words, size_words
-from pcb_inspector.inspection.values import Call, Pictures
+from pcb_inspector.inspection.values import Call
 
 
 class CloseUp(QWidget):
@@ -17,13 +18,13 @@ class CloseUp(QWidget):
         self.board = BoardView(self.tr("This board"))
         self.golden = BoardView(self.tr("Golden"))
         self.board.link(self.golden)
-        self._shown: tuple[Pictures, Call] | None = None
+        self._shown: tuple[Exhibit, Call] | None = None
         pair = row(self.board, self.golden)
         for place in (0, 1):
             pair.setStretch(place, 1)
         self.setLayout(column(self.title, pair, grow=pair))
 
-    def show_call(self, pictures: Pictures, calls: tuple[Call, ...], place: int) -> None:
+    def show_call(self, pictures: Exhibit, calls: tuple[Call, ...], place: int) -> None:
         call = calls[place]
         title = self.tr("Call {0} of {1} · {2} · {3} · score {4}")
         self.title.set_text(

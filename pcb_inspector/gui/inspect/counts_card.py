@@ -2,12 +2,11 @@
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
+from pcb_inspector.gui import theme
 from pcb_inspector.gui.inspect.run import Run
 from pcb_inspector.gui.inspect.state import Status
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, column, panel, row
 from pcb_inspector.inspection.values import Verdict
-
-_ROLES = {Verdict.OK: "good", Verdict.NG: "bad", Verdict.ERROR: "warning"}
 
 
 class CountsCard(QWidget):
@@ -25,7 +24,7 @@ class CountsCard(QWidget):
         grid.setVerticalSpacing(0)
         for place, (verdict, figure) in enumerate(self.figures.items()):
             grid.addWidget(figure, 0, place)
-            grid.addWidget(Label(verdict.value, _ROLES[verdict]), 1, place)
+            grid.addWidget(Label(verdict.value, theme.VERDICT_ROLES[verdict]), 1, place)
             grid.setColumnStretch(place, 1)
         lines = column(
             row(Label(self.tr("Triggers"), "muted"), STRETCH, self.triggers),

@@ -24,11 +24,13 @@ class Handover:
     def due(self) -> bool:
         return time.monotonic() >= self._rested_s
 
-    def gather(self, board: Board, pictures: Pictures | None) -> None:
+    def gather(self, board: Board, pictures: Pictures | None, *, passing: bool) -> None:
         if pictures:
-            self._shelf.put(board, pictures)
+            self._shelf.put(board, pictures, passing=passing)
         with self._lock:
             self._gathered.append(board)
+        if self._shelf.watched and board.inspection.verdict is not Verdict.OK:
+            self.hurry()  # it will stay on the screen, and the next board might take its place on the shelf
 
     def hurry(self) -> None:
         """The next board is due at once."""

@@ -25,6 +25,7 @@ class Run(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.holding = True
+        self._in_sight = True
         self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
         self._glance.timeout.connect(self._end_glance)
         self.begin(None, [])
@@ -58,8 +59,8 @@ class Run(QObject):
 
     @property
     def just_appeared(self) -> bool:
-        """Whether the shown board came by itself, too recently for anyone to have looked at it."""
-        return time.monotonic() < self._noticed_s
+        """Whether nobody can have looked at the shown board: it is out of sight, or has just come by itself."""
+        return not self._in_sight or time.monotonic() < self._noticed_s
 
     @property
     def following(self) -> bool:
@@ -107,6 +108,12 @@ class Run(QObject):
         """Whether an NG waits for the user, or only for a glance."""
         self.holding = holding
         self._show(self.shown, pinned=self.pinned)
+
+    def set_in_sight(self, in_sight: bool) -> None:
+        """Whether the shown board's picture is on the screen. Its glance counts only from then."""
+        if in_sight != self._in_sight:
+            self._in_sight = in_sight
+            self._time_glance()
 
     def pin(self, board: Board | None) -> None:
         self._mark_seen(self.shown)
@@ -159,8 +166,11 @@ class Run(QObject):
     def _show(self, board: Board | None, *, pinned: bool = False) -> None:
         self.shown = board
         self.pinned = pinned  # the user is looking at `shown`, and no new board replaces it
-        if board in self.unseen and not self.holding:
+        self._time_glance()
+        self.changed.emit()
+
+    def _time_glance(self) -> None:
+        if self.shown in self.unseen and self._in_sight and not self.holding:
             self._glance.start()
         else:
             self._glance.stop()
-        self.changed.emit()

@@ -82,7 +82,10 @@ class RunBar(QWidget):
         self._refuse(self.tr("{0} was ignored: a scan has to end with Enter.").format(text))
 
     def miss_scan(self, text: str) -> None:
-        self._refuse(self.tr("{0} went into a field, and did not reach the running station.").format(text))
+        """`text` is empty if it may be a PIN."""
+        if self._status.production:
+            missed = self.tr("{0} went into a field, and did not reach the running station. Scan the board again.")
+            self._refuse(missed.format(text or self.tr("A scan")))
 
     def scan_triggers(self) -> bool:
         """Whether nothing else will: otherwise a scan only names the board."""
@@ -131,8 +134,9 @@ class RunBar(QWidget):
         if self._lot_is_settled():
             self._card.say("")
             self._run.expect()
-            # Nobody has seen an NG that came while the hand was moving, or behind another workspace.
-            if self.isVisible() and not (self._status.running and self._run.just_appeared):
+            # Nobody has seen an NG that came while the hand was moving, or behind another workspace or a dialog.
+            hidden = not self.isVisible() or QApplication.activeModalWidget()
+            if not (hidden or (self._status.running and self._run.just_appeared)):
                 self._run.release()
             if self._status.production:
                 self._status.production.trigger(serial)

@@ -22,8 +22,8 @@ class Scanner(QObject):
 
     scanned = Signal(str)
     garbled = Signal(str)  # a scan without its ending: neither a serial nor commands
-    overheard = Signal(str)  # a scan that went into a field, as its text
-    deafened = Signal()  # a number field or a dialog has the keys, and a scan would be lost in it
+    overheard = Signal(str)  # a scan that went into a field, as its text; empty if the field hides that
+    deafened = Signal()  # a number field or a dialog has the keys, and a scan might not reach the desk
 
     def __init__(self, desk: QWidget, needed: Callable[[], bool] = lambda: True) -> None:
         super().__init__(desk)
@@ -48,9 +48,8 @@ class Scanner(QObject):
             return False
         if not (self._desk.isVisible() and (self._held or self._needed())):
             return False
-        if _is_field(watched):
-            self._overhear(event)
-            return False
+        if isinstance(watched, QWidget) and _is_field(watched):
+            return self._overhear(watched, event) and self._keeps_ending(watched)
         if not self._wants(event):
             return False
         if event.type() == QEvent.Type.KeyPress:
@@ -67,13 +66,20 @@ class Scanner(QObject):
         if self._desk.isVisible() and (not within or isinstance(new, QAbstractSpinBox)):
             self.deafened.emit()
 
-    def _overhear(self, event: QKeyEvent) -> None:
+    def _overhear(self, field: QWidget, event: QKeyEvent) -> bool:
+        """Whether the key ended a scan."""
         if event.type() == QEvent.Type.KeyPress and event.text() and not event.isAutoRepeat():
             typed = self._typed if event.timestamp() - self._typed_ms < GAP_MS else ""
             ended = event.key() in _ENDINGS
             self._typed, self._typed_ms = "" if ended else typed + event.text(), event.timestamp()
             if ended and len(typed) >= _SHORTEST_CODE:
-                self.overheard.emit(typed)
+                self.overheard.emit("" if is_secret(field) else typed)
+                return True
+        return False
+
+    def _keeps_ending(self, field: QWidget) -> bool:
+        """Whether an overheard scan's Enter is kept from the field."""
+        return False
 
     def _wants(self, event: QKeyEvent) -> bool:
         if event.isAutoRepeat():
@@ -101,10 +107,10 @@ class Scanner(QObject):
         if len(held) > 1 and any(character.isalnum() for character in text):
             self.garbled.emit(text)
             return
-        for key, _ in held:
-            self._press(key)
+        for key, character in held:
+            self._press(key, character)
 
-    def _press(self, key: int) -> None:
+    def _press(self, key: int, text: str) -> None:
         menu, focus = QApplication.activePopupWidget(), QApplication.focusWidget()
         every = menu.actions() if menu else self._desk.findChildren(QAction)
         commands = [command for command in every if QKeySequence(key) in command.shortcuts()]
@@ -112,6 +118,10 @@ class Scanner(QObject):
             command.trigger()
         elif key == Qt.Key.Key_Space and not (commands or menu) and isinstance(focus, QAbstractButton):
             focus.click()
+
+
+def is_secret(field: QWidget) -> bool:
+    return isinstance(field, QLineEdit) and field.echoMode() is not QLineEdit.EchoMode.Normal
 
 
 def _is_field(widget: QObject) -> bool:

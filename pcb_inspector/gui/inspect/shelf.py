@@ -1,13 +1,17 @@
 """The bounded slot through which pixels pass from the worker to the window."""
 
+import math
 import threading
 
 from pcb_inspector.gui.inspect.state import Board
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.inspection.values import Pictures, Verdict
 
-BUDGET_BYTES = 110_000_000  # two frames of 16 megapixels, or one such board that is ready to be drawn
+BUDGET_BYTES = 60_000_000  # other boards open from their evidence
 MOST_BOARDS = 100
+
+_BYTES_A_PIXEL = 4  # three for the frame or the aligned board, and about one for its map and its halved copies
 
 
 class PictureShelf:
@@ -16,27 +20,31 @@ class PictureShelf:
     def __init__(self) -> None:
         self.watched = False  # the next board will probably be drawn
         self._lock = threading.Lock()
-        self._pictures: dict[Board, Pictures] = {}
+        self._pictures: dict[Board, LatePictures | Exhibit] = {}
 
-    def put(self, board: Board, pictures: Pictures) -> None:
+    def put(self, board: Board, pictures: Pictures, *, passing: bool) -> None:
+        """The newest stays even beyond the budget, unless it is `passing` unwatched: the next follows at once."""
+        room = min(MOST_BOARDS, BUDGET_BYTES // (_BYTES_A_PIXEL * math.prod(pictures.golden.shape[:2])))
+        if not room and passing and not self.watched:
+            return
+        kept = pictures if isinstance(pictures, LatePictures) else Exhibit.of(pictures)
         with self._lock:
-            self._pictures.pop(board, None)
-            while self._pictures and not _fit([*self._pictures.values(), pictures]):
+            while self._pictures and len(self._pictures) >= room:
                 del self._pictures[min(self._pictures, key=lambda old: old.inspection.verdict is not Verdict.OK)]
-            self._pictures[board] = pictures
+            self._pictures[board] = kept
 
-    def get(self, board: Board) -> Pictures | None:
+    def get(self, board: Board) -> Exhibit | None:
         """Only those that are ready to be drawn."""
         with self._lock:
             pictures = self._pictures.get(board)
-        return None if isinstance(pictures, LatePictures) else pictures
+        return pictures if isinstance(pictures, Exhibit) else None
 
-    def assemble(self, board: Board) -> Pictures | None:
+    def assemble(self, board: Board) -> Exhibit | None:
         """Makes them ready, which is too slow for the GUI thread."""
         with self._lock:
             pictures = self._pictures.get(board)
         if isinstance(pictures, LatePictures):
-            pictures = pictures.assembled()
+            pictures = Exhibit.of(pictures)
             with self._lock:
                 if board in self._pictures:
                     self._pictures[board] = pictures
@@ -45,11 +53,3 @@ class PictureShelf:
     def clear(self) -> None:
         with self._lock:
             self._pictures.clear()
-
-
-def _fit(boards: list[Pictures]) -> bool:
-    """Late pictures hold only their frame. The golden image is shared, and only stands in for their size."""
-    sizes = (
-        (1 if isinstance(each, LatePictures) else 2) * each.golden.nbytes + each.defect_map.nbytes for each in boards
-    )
-    return len(boards) <= MOST_BOARDS and sum(sizes) <= BUDGET_BYTES

@@ -315,7 +315,7 @@ class Worker(QThread):
         judge = (recipe.name, as_text(recipe.folder)) if isinstance(recipe, Recipe) else ("", "")
         first_pass = counts(station.log, self._counted()).first_pass if station.lot else None
         board = Board(self._boards, replace(inspection, pictures=None), *judge, time.monotonic(), first_pass, trigger)
-        self._handover.gather(board, inspection.pictures)
+        self._handover.gather(board, inspection.pictures, passing=bool(self._replay and self._replay.playing))
         self.recorded.emit(board)
 
     def _stop(self, fault: str | None = None) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QWidget
 
 from pcb_inspector.autoencoder.runtime import Device
 from pcb_inspector.gui import theme
@@ -168,6 +168,7 @@ class InspectWorkspace(QWidget):
         self.worker.recorded.connect(self.alarm.observe)
         self.scanner.scanned.connect(self.controls.take_scan)
         self.scanner.garbled.connect(self.controls.refuse_scan)
+        self.scanner.overheard.connect(self._overhear)
         self.scanner.deafened.connect(self._doubt_the_verdict)
         self.controls.hands_on.connect(self._take_keys)
         self.pane.changed.connect(self._refresh)
@@ -215,6 +216,10 @@ class InspectWorkspace(QWidget):
         """A board may come and go uninspected, and the last OK must not pass for its verdict."""
         if self.status.production:
             self.run.expect()
+
+    def _overhear(self, text: str) -> None:
+        if isinstance(self.focusWidget(), QAbstractSpinBox):  # the text fields here are meant for scans
+            self.controls.miss_scan(text)
 
     def _follow_line(self) -> None:
         if self.lights.fault:

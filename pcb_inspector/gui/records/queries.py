@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcb_inspector.errors import InspectorError
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.widgets.job import explained
-from pcb_inspector.inspection.values import Image, Pictures
+from pcb_inspector.inspection.values import Image
 from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.store.defects import KindCount, Places, defect_places, pareto
 from pcb_inspector.store.evidence import read_pictures
@@ -37,7 +38,7 @@ class Opened:
     record: Record
     attempts: list[Record]  # with its serial, itself among them
     steps: list[Step]
-    pictures: Pictures | None = None
+    pictures: Exhibit | None = None
     frame: Image | None = None  # of a board that was not inspected, or of which no copy was kept
     fault: str = ""
 
@@ -85,7 +86,7 @@ def open_record(record_id: int) -> Opened:
         opened = Opened(record, attempts, history(log, record_id))
         try:
             if pictures := read_pictures(log, record):
-                return replace(opened, pictures=pictures)
+                return replace(opened, pictures=Exhibit.of(pictures))
             return replace(opened, frame=pixels_of(log, record))
         except InspectorError as error:  # the record is still worth seeing
             return replace(opened, fault=explained(error))

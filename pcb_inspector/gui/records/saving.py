@@ -17,7 +17,6 @@ from pcb_inspector.reports.report import report
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.search import RecordFilter
 
-_STEPS = 1000
 _BAR_PX = 230
 
 Writer = Callable[[Log, RecordFilter, Path, FileFormat, Reporting], int]
@@ -62,11 +61,8 @@ class SavingBar(QWidget):
         saving, saved = self.tr("Saving…"), self.tr("Saved {0}. Records in it: {1}.")
 
         def work(progress: Progress) -> int:
-            def tell(_stage: str, share: float) -> None:
-                progress(round(share * _STEPS), _STEPS, saving)
-
             with Log() as log:
-                return write(log, typed, out, its_format, tell)
+                return write(log, typed, out, its_format, lambda _, share: progress.of_stage(saving, share))
 
         self.job.start(work, lambda count: self.saved.emit(saved.format(as_text(out), count)))
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication
 
 from pcb_inspector.gui.review.shared_inspector import SharedInspector
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.widgets.job import Progress
-from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Image, Pictures
+from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Frame, Image
 from pcb_inspector.line.identity import with_taught_codes
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.store.reviews import Board, stamp_of
@@ -19,7 +20,7 @@ _Key = tuple[Path, str | None, bool]  # a file, its stamp, and whether it was in
 class Look:
     """All four pictures, or else the bare frame, or else the reason why there is nothing."""
 
-    pictures: Pictures | None = None
+    pictures: Exhibit | None = None
     frame: Image | None = None
     fault: str = ""
 
@@ -29,7 +30,7 @@ class Looker:
 
     def __init__(self, inspector: SharedInspector | None) -> None:
         self.inspector = inspector
-        self._kept: dict[_Key, Look] = {}  # the board in view and the next: each takes 100 MB at 16 megapixels
+        self._kept: dict[_Key, Look] = {}  # the board in view and the next: each takes 50 MB at 16 megapixels
 
     def show(self, request: object, board: Board, likely_next: Board | None, progress: Progress) -> None:
         """Delivers the request with the board's look, then prepares the next one while the user looks."""
@@ -51,13 +52,17 @@ class Looker:
         return self._kept[key]
 
     def _make(self, path: Path, _stamp: str | None, inspected: bool) -> Look:
-        frame = read_frame(path)
-        if inspected and self.inspector:
+        if not (inspected and self.inspector):
+            return _bare(read_frame(path))
+        with self.inspector.turn:  # all of it, so that its memory does not come on top of the run's
             # Not through a station, which records whatever it sees.
-            frame = with_taught_codes(frame, self.inspector.recipe.reference)
-            if pictures := self.inspector.inspect(frame, DEFAULT_THRESHOLD).pictures:
-                return Look(pictures.assembled())
-        return Look(frame=frame.pixels, fault=frame.fault or "")
+            frame = with_taught_codes(read_frame(path), self.inspector.recipe.reference)
+            pictures = self.inspector.inspect(frame, DEFAULT_THRESHOLD).pictures
+            return Look(Exhibit.of(pictures)) if pictures else _bare(frame)
+
+
+def _bare(frame: Frame) -> Look:
+    return Look(frame=frame.pixels, fault=frame.fault or "")
 
 
 def _key(board: Board) -> _Key:

@@ -13,16 +13,16 @@ class SharedInspector:
 
     def __init__(self, recipe: Recipe, device: Device) -> None:
         self.recipe, self._device = recipe, device
-        self._turn = threading.RLock()
+        self.turn = threading.RLock()
         self._inspector: Inspector | None = None
 
     def open(self) -> Inspector:
-        with self._turn:
+        with self.turn:
             if self._inspector is None:
                 recipe = self.recipe
                 self._inspector = open_inspector(recipe.reference, mm_per_px=recipe.mm_per_px, device=self._device)
             return self._inspector
 
     def inspect(self, frame: Frame, threshold: float) -> Inspection:
-        with self._turn:
+        with self.turn:
             return self.open().inspect(frame, threshold)

@@ -2,11 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
+from pcb_inspector.gui import theme
 from pcb_inspector.gui.review.judging import Tally
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, column, panel, row
 from pcb_inspector.inspection.values import Verdict
-
-_ROLES = {Verdict.OK: "good", Verdict.NG: "bad", Verdict.ERROR: "warning"}
 
 
 class TallyPanel(QWidget):
@@ -19,7 +18,7 @@ class TallyPanel(QWidget):
         self.preview = Label(role="preview", wrap=True)
         counts = row()
         for verdict, figure in self.figures.items():
-            count = column(figure, Label(verdict.value, _ROLES[verdict]))
+            count = column(figure, Label(verdict.value, theme.VERDICT_ROLES[verdict]))
             count.setSpacing(0)
             counts.addLayout(count, 1)
         lines = column(

@@ -9,6 +9,7 @@ from pcb_inspector.gui import theme
 from pcb_inspector.gui.setup.judge import Judge, Origin, rejudged, sizes_alike
 from pcb_inspector.gui.setup.shapes import Shape, ShapeLayer, rectangle
 from pcb_inspector.gui.widgets.controls import ShortenedLabel, column
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.widgets.job import Job
 from pcb_inspector.gui.widgets.table import Column, Role, Table
 from pcb_inspector.gui.widgets.viewer import Viewer
@@ -53,6 +54,7 @@ class BoardPanel(QWidget):
         self.origin = None
         self.title.set_text("")
         self.viewer.message.say(theme.icon("board", theme.MUTED), *self._empty_words)
+        self.viewer.set_pictures(None)
         self._show(None)
 
     def open(self, origin: Origin, name: str, recipe: Recipe) -> None:
@@ -60,7 +62,7 @@ class BoardPanel(QWidget):
         self.origin, self._recipe = origin, recipe
         self.title.set_text(name)
         self.viewer.message.say(theme.icon("board", theme.MUTED), self.tr("Opening the board…"))
-        self.job.start(lambda _: _assembled(self._judge.inspect(origin, recipe)), self._arrive)
+        self.job.start(lambda _: _shown(self._judge.inspect(origin, recipe)), self._arrive)
 
     def follow(self, recipe: Recipe) -> None:
         """A new threshold or minimum size shows at once."""
@@ -70,10 +72,12 @@ class BoardPanel(QWidget):
         elif self.inspection:
             self._show(rejudged(self.inspection, recipe))
 
-    def _arrive(self, inspection: Inspection) -> None:
+    def _arrive(self, answer: tuple[Inspection, Exhibit | None]) -> None:
+        inspection, pictures = answer
         if inspection.verdict is Verdict.ERROR:
             self._show_problem(inspection.reason or "")
         elif self._recipe:
+            self.viewer.set_pictures(pictures)
             self._show(rejudged(inspection, self._recipe))
             self.viewer.view.fit()
 
@@ -88,7 +92,6 @@ class BoardPanel(QWidget):
             self.calls.mark(None)
         self._listed = (*calls, *hidden)
         self.calls.set_length(len(self._listed))
-        self.viewer.set_pictures(inspection.pictures if inspection else None)
         self.viewer.view.markers.set_calls(calls, self.calls.marked(), preview=False)
         self._hidden.set_shapes([self._hidden_shape(call) for call in hidden])
         if inspection:
@@ -110,5 +113,5 @@ class BoardPanel(QWidget):
         return (number, kind_words(call.kind), score_words(call.score), size_words(call))[column]
 
 
-def _assembled(inspection: Inspection) -> Inspection:
-    return replace(inspection, pictures=inspection.pictures and inspection.pictures.assembled())
+def _shown(inspection: Inspection) -> tuple[Inspection, Exhibit | None]:
+    return replace(inspection, pictures=None), Exhibit.of(inspection.pictures) if inspection.pictures else None

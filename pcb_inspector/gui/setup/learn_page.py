@@ -10,7 +10,7 @@ from pcb_inspector.gui.setup.canvas import ShapeCanvas
 from pcb_inspector.gui.setup.draft import Draft
 from pcb_inspector.gui.setup.facts import cost_words
 from pcb_inspector.gui.setup.figure import Figure
-from pcb_inspector.gui.setup.page import Page, by_stages, evenly, holder
+from pcb_inspector.gui.setup.page import Page, evenly, holder
 from pcb_inspector.gui.setup.shapes import Shape, rectangle
 from pcb_inspector.gui.widgets.controls import Label, action, column
 from pcb_inspector.gui.widgets.job import Job, JobBar, Progress
@@ -97,7 +97,7 @@ class LearnPage(Page):
 
         def work(progress: Progress) -> Lesson:
             with Log() as log:
-                return learn(recipe, log, device=device, progress=by_stages(progress))
+                return learn(recipe, log, device=device, progress=progress.of_stage)
 
         self.lesson, self._holds_for = None, recipe
         self.job.start(work, self._adopt)

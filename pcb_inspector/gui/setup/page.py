@@ -5,12 +5,9 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from pcb_inspector.gui.setup.draft import Draft
 from pcb_inspector.gui.widgets.controls import row
-from pcb_inspector.gui.widgets.job import Progress
 from pcb_inspector.store.recipes import Recipe
-from pcb_inspector.teaching import report
 
 SIDE_PX = 360
-_STEPS = 1000
 
 
 class Page(QWidget):
@@ -30,11 +27,6 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
-
-
-def by_stages(progress: Progress) -> report.Progress:
-    """A job's progress as teaching, learning and replaying report theirs. It raises once the job is cancelled."""
-    return lambda stage, share: progress(round(share * _STEPS), _STEPS, stage)
 
 
 def holder(layout: QLayout) -> QWidget:

@@ -11,7 +11,7 @@ from pcb_inspector.gui.setup.board_panel import BoardPanel
 from pcb_inspector.gui.setup.draft import Draft
 from pcb_inspector.gui.setup.figure import Figure
 from pcb_inspector.gui.setup.forms import NumberBox
-from pcb_inspector.gui.setup.page import Page, by_stages, evenly, holder
+from pcb_inspector.gui.setup.page import Page, evenly, holder
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, action, button, column, row
 from pcb_inspector.gui.widgets.job import Job, JobBar, Progress
 from pcb_inspector.gui.widgets.message_page import MessagePage
@@ -115,7 +115,7 @@ class ReplayPage(Page):
 
         def work(progress: Progress) -> tuple[Recipe, Replay]:
             with Log() as log:
-                return (tried := recipe()), replay(tried, log, most=most, device=device, progress=by_stages(progress))
+                return (tried := recipe()), replay(tried, log, most=most, device=device, progress=progress.of_stage)
 
         self._forget()
         self._asked_with = self.draft.recipe

@@ -14,7 +14,6 @@ from pcb_inspector.gui.setup.boards_step import BoardsStep
 from pcb_inspector.gui.setup.editor import MarksEditor
 from pcb_inspector.gui.setup.marks import Marks
 from pcb_inspector.gui.setup.notice import Notice
-from pcb_inspector.gui.setup.page import by_stages
 from pcb_inspector.gui.setup.pin import unlocked
 from pcb_inspector.gui.setup.teach_step import TeachStep
 from pcb_inspector.gui.widgets.controls import STRETCH, Label, action, button, column, confirmed, row
@@ -214,6 +213,6 @@ def _teach(paths: list[Path], order: Order, progress: Progress) -> Recipe:
     def report(stage: str, share: float) -> None:
         if share == 1:  # it is saved next, so a later Cancel must not hide the recipe
             progress.cancellable = False
-        by_stages(progress)(stage, share)
+        progress.of_stage(stage, share)
 
     return teach_in_child(paths, order, report)

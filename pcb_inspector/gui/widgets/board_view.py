@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from pcb_inspector.gui import theme
 from pcb_inspector.gui.widgets.controls import Label, column
+from pcb_inspector.gui.widgets.exhibit import Drawable, Pyramid
 from pcb_inspector.gui.widgets.layers import MarkerLayer, PictureLayer, box_rect
 from pcb_inspector.inspection.heatmap import heat_colours, heat_levels
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Box, Floats, Image
@@ -65,6 +67,7 @@ class BoardView(QWidget):
         self.set_heat_threshold(DEFAULT_THRESHOLD)  # with no colours, the map would be drawn opaque
         self.markers = MarkerLayer()
         self._board = QRectF()
+        self._given: Image | Drawable | None = None
         self._linked: list[BoardView] = []
         self.plane = _Plane()
         for depth, layer in enumerate((self.picture, self.heat, self.markers)):
@@ -97,11 +100,13 @@ class BoardView(QWidget):
     def draw_round(self, place: QPointF) -> None:
         self._report_box(QRectF(place, place).adjusted(-_CLICK_PX, -_CLICK_PX, _CLICK_PX, _CLICK_PX))
 
-    def set_picture(self, picture: Image | None) -> None:
-        self.picture.set_picture(picture)
+    def set_picture(self, picture: Image | Drawable | None) -> None:
+        if picture is not self._given:  # or an array would be halved all over again
+            self._given = picture
+            self.picture.set_picture(Pyramid(picture) if isinstance(picture, np.ndarray) else picture)
         if picture is not None and self.picture.boundingRect() != self._board:
             self._board = self.picture.boundingRect()
-            widest_px = _WIDEST_VIEW_BOARDS * max(picture.shape[:2])
+            widest_px = _WIDEST_VIEW_BOARDS * max(self._board.width(), self._board.height())
             self.plane.setLimits(minXRange=_NARROWEST_VIEW_PX, maxXRange=widest_px)
             self.plane.setRange(self._board, padding=_FIT_PADDING)
 

@@ -17,6 +17,7 @@ from pcb_inspector.paths import as_text
 Result = TypeVar("Result")
 
 _REPORT_EVERY_S = 0.05
+_STEPS = 1000
 
 _logger = logging.getLogger(__name__)
 
@@ -42,6 +43,10 @@ class Progress:
         if now - self._last[0] >= _REPORT_EVERY_S or text != self._last[1] or done == total:
             self._last = (now, text)
             self._job.arrived.emit(partial(self._show, done, total, text))
+
+    def of_stage(self, stage: str, share: float) -> None:
+        """The same, as teaching, learning, replaying and reports tell their progress."""
+        self(round(share * _STEPS), _STEPS, stage)
 
     def deliver(self, part: object) -> None:
         """Hands a part of the result to the job's `delivered` signal, even if the work is cancelled later."""

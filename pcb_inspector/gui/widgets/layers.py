@@ -6,12 +6,13 @@ from itertools import chain, groupby, starmap
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from pcb_inspector.gui import theme
-from pcb_inspector.inspection.values import Box, Call, Image
+from pcb_inspector.gui.widgets.exhibit import Drawable
+from pcb_inspector.inspection.values import Box, Call
 
 _SMALLEST_MARKER_PX = 22  # on the screen, however far the view is zoomed out
 _MARKER_GAP_PX = 5  # between a defect and its marker, which must not hide it
@@ -34,39 +35,31 @@ class PictureLayer(QGraphicsItem):
     def __init__(self) -> None:
         super().__init__()
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
-        self._halvings: list[Image] = []
+        self._picture: Drawable | None = None
 
-    def set_picture(self, picture: Image | None) -> None:
-        if not self._halvings or self._halvings[0] is not picture:
+    def set_picture(self, picture: Drawable | None) -> None:
+        if picture is not self._picture:
             self.prepareGeometryChange()
-            self._halvings = [] if picture is None else [picture]
+            self._picture = picture
             self.update()
 
     def boundingRect(self) -> QRectF:
-        height, width = self._halvings[0].shape[:2] if self._halvings else (0, 0)
-        return QRectF(0, 0, width, height)
+        return QRectF(0, 0, *self._picture.size()) if self._picture else QRectF()
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        if not self._halvings:
+        if self._picture is None:
             return
         zoom = abs(painter.deviceTransform().m11())
-        picture = self._halved(max(0, math.floor(-math.log2(zoom))))
-        whole = self.boundingRect()
-        to_whole = QTransform.fromScale(whole.width() / picture.shape[1], whole.height() / picture.shape[0])
-        part = to_whole.inverted()[0].mapRect(option.exposedRect).toAlignedRect().adjusted(-1, -1, 1, 1)
-        left, top = max(part.left(), 0), max(part.top(), 0)
-        crop = picture[top : max(part.bottom() + 1, 0), left : max(part.right() + 1, 0)]
-        if crop.size:
+        halvings = max(0, math.floor(-math.log2(zoom)))
+        whole, halved = self.boundingRect(), QRect(0, 0, *self._picture.size(halvings))
+        to_whole = QTransform.fromScale(whole.width() / halved.width(), whole.height() / halved.height())
+        part = to_whole.inverted()[0].mapRect(option.exposedRect).toAlignedRect().adjusted(-1, -1, 1, 1) & halved
+        if not part.isEmpty():
+            crop = self._picture.part((part.left(), part.top(), part.right() + 1, part.bottom() + 1), halvings)
             pixels = cv2.cvtColor(crop, cv2.COLOR_BGR2BGRA)  # the layout that Qt scales fastest
-            height, width = pixels.shape[:2]
-            image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB32)
+            image = QImage(pixels.data, part.width(), part.height(), pixels.strides[0], QImage.Format.Format_RGB32)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < _SHARP_FROM_ZOOM)
-            painter.drawImage(to_whole.mapRect(QRectF(left, top, width, height)), image)
-
-    def _halved(self, times: int) -> Image:
-        while len(self._halvings) <= times and min(self._halvings[-1].shape[:2]) > 1:
-            self._halvings.append(cv2.resize(self._halvings[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return self._halvings[min(times, len(self._halvings) - 1)]
+            painter.drawImage(to_whole.mapRect(QRectF(part)), image)
 
 
 class ScreenLayer(QGraphicsItem):

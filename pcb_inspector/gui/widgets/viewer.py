@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pcb_inspector.gui.widgets.board_view import BoardView
 from pcb_inspector.gui.widgets.controls import STRETCH, action, button, column, row, switch
+from pcb_inspector.gui.widgets.exhibit import Exhibit
 from pcb_inspector.gui.widgets.message_page import MessagePage
-from pcb_inspector.inspection.values import Pictures
 
 
 class Viewer(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.pictures: Pictures | None = None
+        self.pictures: Exhibit | None = None
         self.view = BoardView()
         self.message = MessagePage()
         self._pages = QStackedWidget()
@@ -39,7 +39,7 @@ class Viewer(QWidget):
             zoom.setVisible(not compact)
         self.message.set_compact(compact)
 
-    def set_pictures(self, pictures: Pictures | None) -> None:
+    def set_pictures(self, pictures: Exhibit | None) -> None:
         """None shows `message` instead."""
         if pictures is not self.pictures:
             self.pictures = pictures
