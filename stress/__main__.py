@@ -2,12 +2,15 @@
 
 import argparse
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from harness.waiting import Hang
 from stress.checks import Breach
 
 # Each command's summary, its full size, and what that counts.
@@ -22,6 +25,10 @@ COMMANDS = {
 # With these, the user is root in namespaces of the command's own, yet is refused by a folder's permissions.
 ISOLATED = ["unshare", "--map-root-user", "--mount", "--net", "setpriv", "--bounding-set=-dac_override"]
 LOOPBACK_UP = ["sh", "-c", 'PATH="$PATH:/usr/sbin" ip link set lo up && exec "$@"', "sh"]
+# The commands that run so, each with a trial of what else it needs the system to allow.
+_MOUNTING = "mount -t tmpfs stress /run"
+ISOLATED_COMMANDS = {"faults": _MOUNTING, "sharing": "true", "network": f"{_MOUNTING} && strace -o /dev/null true"}
+NOT_ALLOWED = 77  # the exit status on a system that forbids it
 
 
 def main() -> int:
@@ -33,14 +40,18 @@ def main() -> int:
         command.add_argument("--seed", type=int, default=0)
         command.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.command in ("faults", "sharing", "network") and not options.isolated:
+    if options.command in ISOLATED_COMMANDS and not options.isolated:
+        trial = [*ISOLATED, *LOOPBACK_UP, "sh", "-c", ISOLATED_COMMANDS[options.command]]
+        if not shutil.which(ISOLATED[0]) or subprocess.run(trial, check=False).returncode:
+            print(f"Nothing was tried: this system cannot run {shlex.join(trial)}", file=sys.stderr)
+            return NOT_ALLOWED
         os.execvp(ISOLATED[0], [*ISOLATED, *LOOPBACK_UP, sys.executable, "-m", "stress", *sys.argv[1:], "--isolated"])
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["PYLON_CAMEMU"] = "1"
     folder = Path(tempfile.mkdtemp(prefix="pcb-stress-")).resolve()
     try:
         import_module(f"stress.{options.command}").run(folder, options.size, options.seed)
-    except Breach as breach:
+    except (Breach, Hang) as breach:
         print(f"BREACH: {breach}\nThe files are in {folder}", file=sys.stderr)
         return 1
     shutil.rmtree(folder)

@@ -1,18 +1,16 @@
 """What must hold of a data folder, whatever happened to it."""
 
 import sqlite3
-import time
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from harness.waiting import PATIENCE_S
 from pcb_inspector.store.evidence import evidence_path
 from pcb_inspector.store.log import Log, log_path
-
-PATIENCE_S = 600  # only bounds a hang
 
 Verdict = dict[str, Any]  # as in a JSON line
 
@@ -36,13 +34,6 @@ class Breach(Exception):
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise Breach(otherwise)
-
-
-def wait_for(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        require(time.monotonic() < deadline, f"waited in vain for {what}")
-        time.sleep(0.01)
 
 
 def query(sql: str, *values: object) -> list[Any]:

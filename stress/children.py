@@ -9,8 +9,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from harness.waiting import PATIENCE_S
 from pcb_inspector.cli.main import main
-from stress.checks import PATIENCE_S, Verdict, require
+from stress.checks import Verdict, require
 from stress.rig import Rig
 
 Work = Callable[[], int]  # gives an exit status; a function of a module, or a partial of one
@@ -53,16 +54,16 @@ class Child:
         """The verdicts that it has printed or shown so far."""
         return [json.loads(line) for line in self.output.split("\n")[:-1] if line.startswith("{")]
 
-    def wait(self) -> int:
-        """Its exit status."""
-        self.process.join(PATIENCE_S)
+    def wait(self, boards: int = 0) -> int:
+        """Its exit status. A run of many boards gets more time."""
+        self.process.join(PATIENCE_S + boards)
         status = self.process.exitcode
         require(status is not None, f"a process hangs: {self.notes}")
         return status or 0
 
     def succeed(self, boards: int = 0) -> list[Verdict]:
         """Waits for it to end well, with so many verdicts. An ERROR among them has the status of a failure."""
-        status = self.wait()
+        status = self.wait(boards)
         failed = "pcb-inspector:" in self.notes or "Traceback" in self.notes or (status and not boards) or status < 0
         require(not failed, f"a process failed with status {status}: {self.notes}")
         require(len(self.told) == boards, f"{len(self.told)} verdicts for {boards} boards: {self.notes}")

@@ -12,21 +12,21 @@ from functools import partial
 from itertools import count, product
 from pathlib import Path
 
-from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
 
+from harness.camera import CAMERA
+from harness.loopback import is_listening
+from harness.plc import Plc, Registers
+from harness.waiting import PATIENCE_S, wait_for
 from pcb_inspector.gui.inspect.state import Way
-from pcb_inspector.line.handshake import Register
 from pcb_inspector.store.log import Log, log_path
-from stress.checks import PATIENCE_S, check_log, query, require, stray_evidence, wait_for
+from stress.checks import check_log, query, require, stray_evidence
 from stress.children import Child, Work, command
-from stress.rig import CAMERA, LOOPBACK, RECIPE, Rig
+from stress.rig import RECIPE, Rig
 from stress.window import run_window
 
 BOARDS = 400  # far more than a run gets through before it meets the fault
 _BOARDS_BEFORE = 3
-_PLC_PORT = 1502  # in the command's own network namespace
-_PLC_TIMEOUT_S = 15  # for a request that the closing of the connection leaves unanswered
 
 
 @contextmanager
@@ -101,8 +101,8 @@ def run(folder: Path, cases: int, seed: int) -> None:
         "window with PLC": partial(run_window, Way.CAMERA, CAMERA, BOARDS),
     }
     for (fault, moment, words), way in list(product(FAULTS, WAYS))[:cases]:
-        case, on_line = f"{fault.__name__.replace('_', ' ')} {moment}, {way}", "PLC" in way
-        rig.new_home(disk / "data", plc={"enabled": on_line, "address": LOOPBACK, "port": _PLC_PORT, "timeout_s": 600})
+        case, plc = f"{fault.__name__.replace('_', ' ')} {moment}, {way}", Plc() if "PLC" in way else None
+        rig.new_home(disk / "data", plc=plc.settings if plc else {})
         if chance.random() < 0.5 or fault is locked_log:
             Log().close()
         with ExitStack() as faulty:
@@ -110,7 +110,7 @@ def run(folder: Path, cases: int, seed: int) -> None:
             if moment == START:
                 strike()
             child = Child(rig, works[way])
-            answers = _see_through(child, strike if moment == MID_RUN else None, on_line=on_line)
+            answers = _see_through(child, strike if moment == MID_RUN else None, plc)
         require(child.wait() == 2 and "Traceback" not in child.notes, f"{case}: it did not stop well: {child.notes}")
         require(words in child.notes, f"{case}: the message does not name the cause: {child.notes}")
         following = Child(rig, command("inspect", one, "--recipe", RECIPE, "--json")).succeed(1)
@@ -124,16 +124,17 @@ def run(folder: Path, cases: int, seed: int) -> None:
     subprocess.run(["umount", disk], check=True)
 
 
-def _see_through(child: Child, strike: Callable[[], object] | None, *, on_line: bool) -> list[int]:
+def _see_through(child: Child, strike: Callable[[], object] | None, plc: Plc | None) -> list[int]:
     """Strikes after a few boards, and waits for the end. Returns the record of each board that the PLC released."""
     released = []
-    if on_line:
-        for number, registers in enumerate(_cycles(child), start=1):
-            if registers[Register.OK]:
-                released.append(registers[Register.RECORD_HIGH] << 16 | registers[Register.RECORD_LOW])
+    if plc:
+        for number, answer in enumerate(_cycles(child, plc), start=1):
+            if answer.ok:
+                released.append(answer.record_id)
             if strike and number == _BOARDS_BEFORE:
                 strike()
             require(number < BOARDS, "the line goes on in spite of the fault")
+        require(released or not strike, "the PLC released no board before the fault, so this case proves nothing")
     elif strike:
         wait_for(lambda: len(child.told) >= _BOARDS_BEFORE or not child.process.is_alive(), "the first boards")
         strike()
@@ -143,20 +144,12 @@ def _see_through(child: Child, strike: Callable[[], object] | None, *, on_line: 
     return released
 
 
-def _cycles(station: Child) -> Iterator[list[int]]:
-    """Plays the PLC until the connection ends. Yields the registers that answer each board."""
-    plc = ModbusTcpClient(LOOPBACK, port=_PLC_PORT, timeout=_PLC_TIMEOUT_S, retries=0)
-    seen: list[int] = []
-
-    def reads(register: Register, value: int) -> bool:
-        seen[:] = plc.read_holding_registers(0, count=len(Register)).registers
-        return seen[register] == value
-
-    wait_for(lambda: not station.process.is_alive() or plc.connect(), "the station to listen")
+def _cycles(station: Child, plc: Plc) -> Iterator[Registers]:
+    """Yields the answer to each board, until the connection ends."""
+    wait_for(lambda: not station.process.is_alive() or is_listening(plc.port), "the station to listen")
     with closing(plc), suppress(ModbusException, OSError):
         for number in count(1):
-            wait_for(partial(reads, Register.READY, 1), "Ready")
-            plc.write_register(Register.TRIGGER, number)
-            wait_for(partial(reads, Register.ANSWERED, number), "a verdict")
-            yield seen
-            plc.write_register(Register.TRIGGER, 0)
+            plc.await_ready()
+            plc.write(number)
+            yield plc.await_answer(number)  # before the trigger is cleared, which may fail
+            plc.write(0)

@@ -13,8 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
+import psutil
+
+from harness.waiting import PATIENCE_S
 from pcb_inspector.errors import InspectorError
-from stress.checks import PATIENCE_S, require
+from stress.checks import require
 from stress.fuzzing import Case, Target, stored, trained, typed
 
 TARGETS: tuple[Target, ...] = (
@@ -52,7 +55,7 @@ def fuzz(target: Target, folder: Path, cases: int, seed: int) -> int:
 @contextmanager
 def memory_cap(spare_bytes: int) -> Iterator[None]:
     """Lets this process take that much more than it has."""
-    held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    held = psutil.Process().memory_info().vms
     before = resource.getrlimit(resource.RLIMIT_AS)
     resource.setrlimit(resource.RLIMIT_AS, (held + spare_bytes, before[1]))
     try:

@@ -3,12 +3,13 @@
 import shutil
 from functools import partial
 
+from harness.camera import CAMERA
 from pcb_inspector.gui.inspect.state import Way
 from pcb_inspector.store.log import log_path
 from stress.checks import check_log, newest_record, query, require, stray_evidence
 from stress.children import Child, Work, command
 from stress.killer import Job
-from stress.rig import CAMERA, OLD_RECORDS, RECIPE, Rig, write_schema_1_log
+from stress.rig import OLD_RECORDS, RECIPE, Rig, write_schema_1_log
 from stress.window import run_window
 
 BOARDS = 10  # in one run

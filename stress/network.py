@@ -7,13 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-import cv2
-
+from harness import PROGRAM
+from harness.blots import write_pairs
+from harness.camera import CAMERA
+from harness.loopback import LOOPBACK
 from pcb_inspector.synthetic.samples import sample_boards
 from stress.checks import require
-from stress.rig import CAMERA, LOOPBACK, RECIPE, Rig
+from stress.rig import RECIPE, Rig
 
-PROGRAM = (sys.executable, "-m", "pcb_inspector")
+_LONGEST_COMMAND_S = 1800  # only bounds a hang
 _STRACE = ("strace", "--follow-forks", "--seccomp-bpf", "-qq", "--signal=none", "--trace=%network")
 # Nothing else is passed on: with CI set, or a switch of the user's, some libraries would send nothing anyway.
 _PASSED_ON = ("PATH", "LANG", "TMPDIR", "PYLON_CAMEMU", "PCB_INSPECTOR_HOME", "QT_QPA_PLATFORM")
@@ -43,7 +45,8 @@ def _check_the_check(rig: Rig) -> None:
 
 
 def _commands(rig: Rig, seed: int) -> dict[str, tuple[object, ...]]:
-    good, out, pairs = rig.taught_from, rig.folder / "out", _pairs(rig.folder / "pairs", seed)
+    good, out, pairs = rig.taught_from, rig.folder / "out", rig.folder / "pairs"
+    write_pairs((sample.pixels for sample in sample_boards(seed, good=6, bad=0, size=(400, 400))), pairs)
     inspect, board = ("inspect", "--recipe", RECIPE), min(good.iterdir())
     commands = {
         "inspect": (*inspect, good, "--overlays", out),
@@ -70,22 +73,12 @@ def _commands(rig: Rig, seed: int) -> dict[str, tuple[object, ...]]:
     }
 
 
-def _pairs(folder: Path, seed: int) -> Path:
-    for kind in ("clean", "defect"):
-        (folder / kind).mkdir(parents=True)
-    for number, sample in enumerate(sample_boards(seed, good=6, bad=0, size=(400, 400))):
-        cv2.imwrite(str(folder / "clean" / f"{number}.png"), sample.pixels)
-        blotted = cv2.circle(sample.pixels, (100 + 40 * number, 200), 8, (40, 40, 220), cv2.FILLED)
-        cv2.imwrite(str(folder / "defect" / f"{number}.png"), blotted)
-    return folder
-
-
 def _traced(rig: Rig, line: tuple[object, ...], status: tuple[int, ...]) -> list[str]:
     """The network calls of the command and of all that it starts."""
     trace = rig.folder / "trace"
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"HOME": str(rig.folder)}
     words = [*_STRACE, f"--output={trace}", *map(str, line)]
-    ended = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
+    ended = subprocess.run(words, env=environment, capture_output=True, text=True, timeout=_LONGEST_COMMAND_S)
     require(ended.returncode in status, f"{line} ended with status {ended.returncode}: {ended.stdout}{ended.stderr}")
     return trace.read_text().splitlines()
 

@@ -9,18 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from harness.blots import blotted
+from harness.camera import serve
 from pcb_inspector.api import teach
-from pcb_inspector.sources.camera.basler import feature_file
 from pcb_inspector.store.log import log_path
 from pcb_inspector.store.schema import MIGRATIONS
 from pcb_inspector.store.settings import save_settings, settings_from
 from pcb_inspector.synthetic.samples import sample_boards
 
 RECIPE = "board"
-CAMERA = "emulator:0815-0000"
-LOOPBACK = "127.0.0.1"
 OLD_RECORDS = 2000  # in a log that is to be migrated
-_BLOT = (40, 40, 220)
 
 
 class Rig:
@@ -30,12 +28,11 @@ class Rig:
         self.folder = folder
         self.home = self.use(folder / "home")
         pictures = [sample.pixels for sample in sample_boards(seed, good=22, bad=0, size=(128, 96), pitch_px=8)]
-        blotted = [cv2.circle(pictures[19 + n], (50 + 25 * n, 60), 6, _BLOT, cv2.FILLED) for n in range(3)]
-        good, bad = pictures[3:19], [*blotted, np.zeros_like(pictures[0])]
+        marred = [blotted(pictures[19 + n], (50 + 25 * n, 60), 6) for n in range(3)]
+        good, bad = pictures[3:19], [*marred, np.zeros_like(pictures[0])]
         self.taught_from = self._saved("good", pictures[:3])
         self.stock = self._saved("stock", [each for n in range(4) for each in (*good[4 * n : 4 * n + 4], bad[n])])
         self.recipe = teach(self.taught_from, folder / RECIPE, quick=True)
-        self._size = pictures[0].shape
 
     def use(self, home: Path) -> Path:
         """The data folder of this process, and of the children that it starts from now on."""
@@ -49,12 +46,7 @@ class Rig:
         shutil.copytree(self.recipe.folder, home / "recipes" / RECIPE)
         if settings:
             save_settings(settings_from(settings))
-        features = {"PixelFormat": "BGR8Packed", "Width": self._size[1], "Height": self._size[0]}
-        features |= {"TestImageSelector": "Off", "ImageFileMode": "On", "ImageFilename": self.stock}
-        file = feature_file(CAMERA.partition(":")[2])
-        file.parent.mkdir(parents=True)
-        lines = ["# {05D8C294-F295-4dfb-9D01-096BD04049F4}", *(f"{name}\t{value}" for name, value in features.items())]
-        file.write_text("\n".join(lines) + "\n")
+        serve(self.stock)
 
     def lot(self, name: str, boards: int) -> Path:
         """A folder with the stock, round and round."""

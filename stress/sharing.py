@@ -1,31 +1,26 @@
 """Windows and command lines in one data folder: its first opening, then a shift with everything going on at once."""
 
-import json
 import shutil
-import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from threading import Event
 
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
-
+from harness.camera import CAMERA
+from harness.mosquitto import Mosquitto, running_mes
+from harness.waiting import PATIENCE_S, wait_for
 from pcb_inspector.gui.inspect.state import Origin, Way
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.lots import unfinished_lot
 from pcb_inspector.store.recipes import load_recipe, resolve_recipe, revise
 from pcb_inspector.store.revisions import latest_revision
-from stress.checks import PATIENCE_S, check_log, query, require, stray_evidence, wait_for
+from stress.checks import check_log, query, require, stray_evidence
 from stress.children import PROCESSES, Child, Work, command
-from stress.rig import CAMERA, LOOPBACK, OLD_RECORDS, RECIPE, Rig, write_schema_1_log
+from stress.rig import OLD_RECORDS, RECIPE, Rig, write_schema_1_log
 from stress.window import operator, run_window
 
-_BROKER_PORT = 1883  # in the command's own network namespace
 _ROLLBACKS = 3
 _LAST_REVISION = 2 + _ROLLBACKS
 
@@ -33,8 +28,8 @@ _LAST_REVISION = 2 + _ROLLBACKS
 def run(folder: Path, boards: int, seed: int) -> None:
     rig = Rig(folder, seed)
     _open_together(rig, rounds=max(1, boards // 30))
-    with _mes(folder) as received:
-        _share_a_shift(rig, boards, received)
+    with running_mes(folder) as mes:
+        _share_a_shift(rig, boards, mes)
 
 
 def _open_together(rig: Rig, rounds: int) -> None:
@@ -65,10 +60,9 @@ def _meeting_at_the_log(barrier: Barrier, work: Work) -> int:
     return work()
 
 
-def _share_a_shift(rig: Rig, boards: int, received: list[int]) -> None:
+def _share_a_shift(rig: Rig, boards: int, mes: Mosquitto) -> None:
     budget_bytes = boards * 50_000  # for about a third of them
-    mes = {"enabled": True, "host": LOOPBACK, "port": _BROKER_PORT}
-    rig.new_home(rig.folder / "station", mes=mes, evidence={"budget_gb": budget_bytes / 1e9})
+    rig.new_home(rig.folder / "station", mes=mes.settings, evidence={"budget_gb": budget_bytes / 1e9})
     revise(load_recipe(RECIPE), threshold=1.25)
     inspect = ("inspect", "--recipe", RECIPE, "--json", "--lot")
     window = Child(rig, partial(_run_and_start_again, rig.lot("watched", boards), boards))
@@ -96,19 +90,19 @@ def _share_a_shift(rig: Rig, boards: int, received: list[int]) -> None:
     with Log() as log:
         require((lot := unfinished_lot(log)) and lot.name == "window", "the window's lot is no longer open")
     production = [record for (record,) in query("SELECT id FROM inspections WHERE mode = 'production' ORDER BY id")]
-    wait_for(lambda: production[-1] in received, "the last message to the MES")
-    require(list(dict.fromkeys(received)) == production, "the MES did not get every record in order")
+    wait_for(lambda: production[-1] in mes.arrived_s, "the last message to the MES")
+    require(mes.first_arrivals() == production, "the MES did not get every record in order")
     sources = query("SELECT lot || mode || (file_key IS NULL) FROM inspections ORDER BY id")
     turns = sum(one != other for one, other in pairwise(sources))
     print(f"{total} boards from 3 processes, which took {turns} turns at the log; evidence is kept of {kept}")
-    print(f"The MES got {len(production)} records in order, in {len(received)} messages")
+    print(f"The MES got {len(production)} records in order, in {len(mes.received)} messages")
     (last,) = query("SELECT revision FROM inspections WHERE id = ?", window.told[-1]["record_id"])
     require(last == (_LAST_REVISION,), f"the window was started again, and still judges by revision {last[0]}")
 
 
 def _run_and_start_again(watched: Path, boards: int) -> int:
     with operator() as user:
-        user.set_up(Origin(Way.WATCH, str(watched)), "window")
+        user.set_up(RECIPE, Origin(Way.WATCH, str(watched)), "window")
         user.run(boards)
         user.desk.controls.stop.trigger()
         user.watch_until(lambda: not user.desk.status.running)
@@ -116,27 +110,3 @@ def _run_and_start_again(watched: Path, boards: int) -> int:
         shutil.copyfile(min(watched.iterdir()), watched / "one more.png")
         user.run(1)
         return user.exit_status()
-
-
-@contextmanager
-def _mes(folder: Path) -> Iterator[list[int]]:
-    """A real broker, and the records that a subscriber has got from it."""
-    lines = ["user root", f"listener {_BROKER_PORT} {LOOPBACK}", "allow_anonymous true", "set_tcp_nodelay true"]
-    (settings := folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
-    program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
-    received: list[int] = []
-    subscribed, client = Event(), Client(CallbackAPIVersion.VERSION2)
-    client.on_subscribe = lambda *_: subscribed.set()
-    client.on_message = lambda _, __, message: received.append(json.loads(message.payload)["record_id"])
-    with subprocess.Popen([program, "-c", settings], stderr=subprocess.DEVNULL) as broker:
-        try:
-            client.connect_async(LOOPBACK, _BROKER_PORT)
-            client.loop_start()
-            wait_for(client.is_connected, "the broker")
-            client.subscribe("#", qos=1)
-            wait_for(subscribed.is_set, "the subscription")
-            yield received
-        finally:
-            client.disconnect()
-            client.loop_stop()
-            broker.terminate()

@@ -1,16 +1,17 @@
 """A long run of the window. Its lists and its shelf of pictures fill first; after that nothing may grow."""
 
 import json
-import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 from pcb_inspector.gui.inspect.state import Origin, Way
 from stress.checks import check_log, require
 from stress.children import Child
-from stress.rig import Rig
+from stress.rig import RECIPE, Rig
 from stress.window import operator
 
 FILLED_AFTER = 2000  # boards
@@ -23,7 +24,6 @@ def run(folder: Path, boards: int, seed: int) -> None:
     rig = Rig(folder, seed)
     rig.new_home(folder / "station", evidence={"ok_days": 0.001})  # so that old evidence is being removed too
     child = Child(rig, partial(_run_and_sample, rig.lot("lot", boards), boards, file := folder / "samples.json"))
-    child.process.join()
     told = child.succeed(boards)
     check_log(told, pruned=True)
     print(", ".join(f"{number} {verdict}" for verdict, number in Counter(each["verdict"] for each in told).items()))
@@ -31,6 +31,10 @@ def run(folder: Path, boards: int, seed: int) -> None:
     print("".join(f"{name:>12}" for name in samples[0]))
     for sample in samples[:: max(1, len(samples) // 10)] + samples[-1:]:
         print("".join(f"{value:12.0f}" for value in sample.values()))
+    check_growth(samples)
+
+
+def check_growth(samples: list[dict[str, float]]) -> None:
     filled = [sample for sample in samples if sample["boards"] >= FILLED_AFTER]
     if not (third := len(filled) // 3):
         print(f"Growth is judged only past {FILLED_AFTER} boards.")
@@ -51,17 +55,17 @@ def _run_and_sample(lot: Path, boards: int, file: Path) -> int:
 
         # Painting each board would double the time. The rest of the window's work is done for every board.
         user.desk.worker.handed_over.connect(lambda _: user.window.setUpdatesEnabled(user.boards % 200 < 20))
-        user.set_up(Origin(Way.REPLAY, str(lot)), "L1")
+        user.set_up(RECIPE, Origin(Way.REPLAY, str(lot)), "L1")
         user.run(boards, sample)
         file.write_text(json.dumps(samples or [{"boards": user.boards, **_resources()}]))
         return user.exit_status()
 
 
 def _resources() -> dict[str, float]:
-    process = Path("/proc/self")
+    process = psutil.Process()
     return {
-        "memory_mb": int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6,
-        "threads": len(list((process / "task").iterdir())),
-        "handles": len(list((process / "fd").iterdir())),
-        "cpu_s": sum(os.times()[:2]),
+        "memory_mb": process.memory_info().rss / 1e6,
+        "threads": process.num_threads(),
+        "handles": process.num_fds(),
+        "cpu_s": sum(process.cpu_times()[:2]),
     }

@@ -3,7 +3,6 @@
 import os
 import shutil
 import threading
-import time
 from itertools import count
 from pathlib import Path
 
@@ -11,17 +10,16 @@ import cv2
 import genicam
 import pytest
 
+from harness.camera import CAMERA, serve
+from harness.waiting import PATIENCE_S, wait_for
 from pcb_inspector.sources.camera import basler, connection, grabber, shots, source
 from pcb_inspector.sources.camera.values import Transport
-
-PATIENCE_S = 120.0  # only bounds a hang
-SERIAL = "0815-0000"
 
 
 class Emulator:
     """`serve` also reaches a child process, by the camera's feature file. The rest acts within this one."""
 
-    id = f"emulator:{SERIAL}"
+    id = CAMERA
 
     def __init__(self, folder):
         self.driver = None  # the one opened last
@@ -37,13 +35,7 @@ class Emulator:
         self._folder.mkdir()
         for number, picture in enumerate(pictures):
             self._write(picture, number)
-        height, width = cv2.imread(str(self._folder / "0000.png")).shape[:2]
-        features = {"PixelFormat": pixel_format, "Width": width, "Height": height, "TestImageSelector": "Off"}
-        features |= {"ImageFileMode": "On", "ImageFilename": self._folder}
-        file = basler.feature_file(SERIAL)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        lines = ["# {05D8C294-F295-4dfb-9D01-096BD04049F4}", *(f"{name}\t{value}" for name, value in features.items())]
-        file.write_text("\n".join(lines) + "\n")
+        serve(self._folder, pixel_format)
 
     def place(self, picture):
         """Swaps the one picture that is served for another of its size, while the camera is open."""
@@ -128,10 +120,4 @@ def viky(patient_cameras, monkeypatch):
 
 @pytest.fixture
 def wait_until():
-    def wait(condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not condition():
-            assert time.monotonic() < deadline, "the condition never came true"
-            time.sleep(0.005)
-
-    return wait
+    return wait_for

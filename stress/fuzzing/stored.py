@@ -71,7 +71,7 @@ def pictures(folder: Path) -> Case:
     def case(rng: Random) -> None:
         (folder / "board.png").write_bytes(damage.of_picture(rng.choice(samples), rng))
         pixels = read_image(folder / "board.png")
-        assert (pixels.dtype, pixels.shape[2]) == (np.uint8, 3)
+        assert pixels.dtype == np.uint8 and pixels.shape[2] == 3
 
     return case
 

@@ -1,5 +1,6 @@
 """The registers, through a real Modbus connection. The test itself plays the camera and the inspection."""
 
+import select
 from contextlib import contextmanager
 from itertools import count
 
@@ -79,8 +80,8 @@ def test_silence_is_a_broken_link(plc, wait):
         plc.write(7)
         handshake.answer(1, GOOD)
         assert "silent" in wait(lambda: server.link.fault)
-        wait(lambda: handshake.registers()[Register.ERROR] or not plc.client.connected)
-        plc.client.connect()
+        wait(lambda: select.select([plc.client.socket], [], [], 0)[0])  # the station has closed the connection
+        plc.connect()
         assert plc.read().verdict == "ERROR"
 
 

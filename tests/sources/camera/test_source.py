@@ -10,11 +10,11 @@ from unittest.mock import MagicMock
 import numpy as np
 import pytest
 
+from harness.camera import SERIAL
 from pcb_inspector.inspection.values import CameraSettings
 from pcb_inspector.sources.camera import arrival, basler, connection, grabber, shots, source
 from pcb_inspector.sources.camera.source import CameraSource
 from pcb_inspector.sources.camera.values import CameraError, Trigger
-from tests.emulator import SERIAL
 
 NUMBERED = [np.full((64, 64), 10 * number, np.uint8) for number in range(8)]
 
