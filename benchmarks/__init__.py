@@ -1,1 +1,4 @@
-"""What is too slow or too noisy for a test. `python -m benchmarks` times every feature; see docs/measurements.md."""
+"""What is too slow or too noisy for a test; see docs/measurements.md.
+
+`python -m benchmarks` times every feature. `python -m benchmarks.NAME` runs a study, such as `drawn` or `table6`.
+"""

@@ -12,8 +12,10 @@ from time import perf_counter
 from benchmarks.hardware import hardware
 from benchmarks.work import RECIPES, SIZES, Work
 
-# Each is a module of this package with a function `measure(work: Work) -> Iterator[Table]`.
-SECTIONS = ("inspection", "folder", "memory", "start", "viewing", "review", "records", "care", "teaching")
+SECTIONS = (
+    *("inspection", "folder", "memory", "start", "line", "viewing", "review", "replay", "records", "care"),
+    *("training", "teaching"),
+)
 
 
 def main() -> None:
@@ -64,9 +66,9 @@ def run_section(name: str, options: Namespace) -> None:
     work = work_of(options)
     work.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work.folder) as home:  # on a real disk: the system's may be memory
-        os.environ["PCB_INSPECTOR_HOME"] = home
+        os.environ |= {"PCB_INSPECTOR_HOME": home, "PYLON_CAMEMU": "1"}
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        for table in import_module(f"benchmarks.{name}").measure(work):
+        for table in import_module(f"benchmarks.sections.{name}").measure(work):
             print(table, flush=True)
 
 

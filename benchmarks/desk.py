@@ -1,61 +1,26 @@
-"""The real window, worked as a user would. For its memory:  python -m benchmarks.desk operate|review RECIPE FOLDER"""
+"""The window, worked as a user would. In a process of its own:  python -m benchmarks.desk WAY RECIPE FOLDER|BOARDS"""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-from pcb_inspector.gui.main_window import MainWindow  # loads the runtime before Qt, as the program does
+from harness import window as real
+from harness.waiting import PATIENCE_S, Hang
+from harness.window import Operator, wait
+from pcb_inspector.gui.inspect.state import Origin, Way
+from pcb_inspector.gui.main_window import MainWindow
 
 # isort: split
 
-import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
-from pcb_inspector.gui.theme import apply_theme
-
 SCREEN = (1920, 1080)
-_TICK_MS = 5
-_PATIENCE_S = 180
+_LONGEST_RUN_S = 600  # only bounds a hang
 
-
-@cache
-def _application() -> QApplication:
-    qInstallMessageHandler(lambda *_: None)  # with no screen, Qt lists what it cannot do
-    application = QApplication([])
-    apply_theme(application)
-    return application
-
-
-@contextmanager
-def open_window() -> Iterator[MainWindow]:
-    _application()
-    window = MainWindow("cpu")
-    window.resize(*SCREEN)
-    window.show()
-    try:
-        yield window
-    finally:
-        window.close()
-        window.deleteLater()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
-
-def wait(condition: Callable[[], object]) -> float:
-    """Runs the event loop until the condition holds. Returns the longest time for which the loop did not turn."""
-    loop, tick = QEventLoop(), QTimer(interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
-    tick.timeout.connect(loop.quit)
-    tick.start()
-    turns = [perf_counter()]
-    while not condition():
-        loop.exec()
-        turns.append(perf_counter())
-        if turns[-1] - turns[0] > _PATIENCE_S:
-            raise TimeoutError("the window did not get there")
-    return float(np.diff(turns).max(initial=0))
+open_window = partial(real.open_window, SCREEN)
 
 
 class _Paints(QObject):
@@ -74,8 +39,8 @@ def painted_s(step: Callable[[], object], widget: QWidget) -> float:
     step()
     while not paints.count:
         QApplication.processEvents()
-        if perf_counter() - started > _PATIENCE_S:
-            raise TimeoutError("the step painted nothing")
+        if perf_counter() - started > PATIENCE_S:
+            raise Hang("the step painted nothing")
     spent = perf_counter() - started
     widget.removeEventFilter(paints)
     QApplication.processEvents()
@@ -89,7 +54,7 @@ def operate(window: MainWindow, recipe: Path, folder: Path) -> tuple[list[float]
     wait(lambda: desk.status.ready or desk.status.fault)
     desk.worker.recorded.connect(lambda board: moments.append(board.recorded_s))
     desk.controls.start.trigger()
-    stall_s = wait(lambda: desk.status.fault or (desk.status.finished and desk.viewer.pictures))
+    stall_s = wait(lambda: desk.status.fault or (desk.status.finished and desk.viewer.pictures), _LONGEST_RUN_S)
     if desk.status.fault:
         raise RuntimeError(desk.status.fault)
     return moments, stall_s
@@ -102,12 +67,27 @@ def review(window: MainWindow, recipe: Path, folder: Path) -> tuple[list[float],
     wait(lambda: not desk.review.job.busy)
     desk.review.job.delivered.connect(lambda _: moments.append(perf_counter()))
     desk.open([folder], recipe)
-    stall_s = wait(lambda: not desk.review.job.busy and not desk.pictures.job.busy)
+    stall_s = wait(lambda: not desk.review.job.busy and not desk.pictures.job.busy, _LONGEST_RUN_S)
     if desk.review.faults:
         raise RuntimeError(*desk.review.faults)
     return moments, stall_s
 
 
+def produce(window: MainWindow, recipe: Path, boards: int) -> None:
+    """On the emulated camera, until the PLC has asked for so many boards."""
+    from harness.camera import CAMERA  # not at the top: pylon would count in the memory of the other ways
+
+    user = Operator(window)
+    user.set_up(recipe, Origin(Way.CAMERA, CAMERA), "L1")
+    user.run(boards)
+    if user.desk.status.fault:
+        raise RuntimeError(user.desk.status.fault)
+
+
 if __name__ == "__main__":
+    way, recipe, what = sys.argv[1:]
     with open_window() as opened:
-        {"operate": operate, "review": review}[sys.argv[1]](opened, *map(Path, sys.argv[2:]))
+        if way == "produce":
+            produce(opened, Path(recipe), int(what))
+        else:
+            {"operate": operate, "review": review}[way](opened, Path(recipe), Path(what))

@@ -1,4 +1,4 @@
-"""Scores the shipped models on drawn pairs that training never saw:  python benchmarks/drawn.py
+"""Scores the shipped models on drawn pairs that training never saw:  python -m benchmarks.drawn
 
 The table of limits is the evidence behind BASE_LIMIT. No public image has a say in it.
 """

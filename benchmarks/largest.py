@@ -1,11 +1,10 @@
 """Teaches and inspects through the command line at the limits on a picture's size, and prints the peak memory.
 
-python benchmarks/largest.py [WIDTH HEIGHT]
+python -m benchmarks.largest [WIDTH HEIGHT]
 """
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.meters import usage
+from benchmarks.table import mb, whole_s
+from harness import PROGRAM
+from harness.blots import blotted
 from pcb_inspector.inspection.values import Image
 from pcb_inspector.synthetic.samples import sample_boards
 
@@ -39,27 +42,26 @@ def write_boards(folder: Path, width: int, height: int) -> None:
     board = patchwork(width + 8, height + 8)
     for number, name in enumerate([*(f"teach/{n}" for n in range(_GOOD_BOARDS)), "lot/good", "lot/spot"]):
         if name == "lot/spot":
-            cv2.circle(board, (width - 200, height - 200), 6, (60, 60, 230), -1)
+            board = blotted(board, (width - 200, height - 200), 6)
         (folder / name).parent.mkdir(exist_ok=True)
         cv2.imwrite(str(folder / f"{name}.jpg"), board[number : number + height, number : number + width])
 
 
-def run(folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "pcb_inspector", *arguments]
-    child = subprocess.Popen(command, env=os.environ | {"PCB_INSPECTOR_HOME": str(folder)}, stdout=subprocess.PIPE)
-    assert child.stdout
-    output, usage = child.stdout.read().decode(), os.wait4(child.pid, 0)[2]
-    print(f"  {arguments[0]}: {usage.ru_maxrss / 2**20:.1f} GB, {usage.ru_utime + usage.ru_stime:.0f} s of CPU")
-    return output
+def run(*arguments: object) -> list[bytes]:
+    with tempfile.TemporaryFile() as output:
+        spent_s, peak = usage(*PROGRAM, *arguments, output=output)
+        print(f"  {arguments[0]}: {mb(peak)}, {whole_s(spent_s)}")
+        output.seek(0)
+        return output.readlines()
 
 
 def measure(width: int, height: int) -> bool:
     print(f"{width} x {height} pixels", flush=True)
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+        folder, os.environ["PCB_INSPECTOR_HOME"] = Path(temporary), temporary
         write_boards(folder, width, height)
-        run(folder, "teach", str(folder / "teach"), "--recipe", "largest", "--quick")
-        lines = run(folder, "inspect", str(folder / "lot"), "--recipe", "largest", "--json").splitlines()
+        run("teach", folder / "teach", "--recipe", "largest", "--quick")
+        lines = run("inspect", folder / "lot", "--recipe", "largest", "--json")
     boards = [json.loads(line) for line in lines]
     for board in boards:
         calls = [call["box"] for call in board.get("defects", [])]

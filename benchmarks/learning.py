@@ -1,4 +1,4 @@
-"""Learns from the verified calls of every second board, and scores the others:  python benchmarks/learning.py DATA...
+"""Learns from the verified calls of every second board, and scores the others:  python -m benchmarks.learning DATA
 
 Each DATA folder is one product: good boards in `teach/`, more boards in `test/`, and `truth.json`, which gives for each
 of those {"expect": "OK" or "NG", "defects": [{"box": [x0, y0, x1, y1]}], "ignore": [box]}. The labels stand in for the

@@ -1,16 +1,15 @@
 """Wall time and peak memory, of functions and of whole commands."""
 
 import subprocess
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
 from statistics import median
 from time import perf_counter, sleep
+from typing import IO
 
 import psutil
 
-PROGRAM = (sys.executable, "-m", "pcb_inspector")
 _LOOK_EVERY_S = 0.005  # less than it takes to fill one large picture
 _LOOKS_A_CENSUS = 50  # finding the children reads every process of the machine
 
@@ -25,10 +24,10 @@ def median_s(work: Callable[[], object], runs: int = 5) -> float:
     return median(seconds(work) for _ in range(runs))
 
 
-def peak_bytes(*command: object) -> int:
+def peak_bytes(*command: object, output: IO[bytes] | int = subprocess.DEVNULL) -> int:
     """The most memory that the command and its children held at once."""
     peak, looks, family = 0, count(), []
-    with psutil.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen([str(word) for word in command], stdout=output) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 if next(looks) % _LOOKS_A_CENSUS == 0:
@@ -39,10 +38,10 @@ def peak_bytes(*command: object) -> int:
     return peak
 
 
-def usage(*command: object) -> tuple[float, int]:
+def usage(*command: object, output: IO[bytes] | int = subprocess.DEVNULL) -> tuple[float, int]:
     """Seconds, and `peak_bytes`."""
     started = perf_counter()
-    peak = peak_bytes(*command)
+    peak = peak_bytes(*command, output=output)
     return perf_counter() - started, peak
 
 
@@ -53,6 +52,12 @@ def line_times(*command: object) -> list[float]:
         moments = [perf_counter() - started for _ in process.stdout or ()]
     _check_status(process.wait(), command)
     return moments
+
+
+def a_board_s(moments: Sequence[float]) -> float:
+    """From the moments of a folder's verdicts. The last two come early, as nothing is left to decode beside them."""
+    last = max(1, len(moments) - 3)
+    return (moments[last] - moments[0]) / last
 
 
 def _check_status(status: int, command: tuple[object, ...]) -> None:

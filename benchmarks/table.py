@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 
 @dataclass
 class Table:
@@ -23,6 +25,10 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1000:,.{1 if seconds < 0.00995 else 0}f} ms"
 
 
+def whole_s(seconds: float) -> str:
+    return f"{seconds:.{1 if seconds < 9.95 else 0}f} s"
+
+
 def mb(size_bytes: float) -> str:
     return f"{size_bytes / 1e6:,.{1 if size_bytes < 9.95e6 else 0}f} MB"
 
@@ -38,3 +44,10 @@ def judged(figure: str, met: bool) -> str:
 
 def within(seconds: float, target_s: float) -> str:
     return judged(ms(seconds), seconds <= target_s)
+
+
+def spread(steps_s: Sequence[float], target_s: float | None = None) -> str:
+    """The median and the 95th percentile, by which it is judged."""
+    middle_s, slow_s = np.percentile(steps_s, [50, 95])
+    figures = f"{ms(middle_s)}, {ms(slow_s)}"
+    return figures if target_s is None else judged(figures, slow_s <= target_s)

@@ -1,4 +1,4 @@
-"""Rebuilds the paper's Table 6:  python benchmarks/table6.py HRIPCB_FOLDER WORK_FOLDER [ARCHITECTURE...]
+"""Rebuilds the paper's Table 6:  python -m benchmarks.table6 HRIPCB_FOLDER WORK_FOLDER [ARCHITECTURE...]
 
 Models, loss plots and reports stay in the work folder. Run again, it resumes, and repeats nothing that is finished.
 """

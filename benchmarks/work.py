@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
+import cv2
+
 from benchmarks.boards import draw_product
-from benchmarks.meters import PROGRAM
+from harness import PROGRAM
+from pcb_inspector.sources.decode import read_image
 
 # By megapixels: the frame, and the distance between traces in pixels. 4608 x 3456 is the paper's camera.
 SIZES = {0.4: ((768, 520), 16), 6.0: ((3000, 2000), 24), 16.0: ((4608, 3456), 32), 60.0: ((9504, 6336), 48)}
@@ -53,9 +56,17 @@ class Work:
         product = self.kept(f"boards/{megapixels:g}", lambda folder: draw_product(folder, *SIZES[megapixels]))
         return [path for name in folders for path in sorted((product / name).glob("*.jpg"))]
 
+    def saved_as(self, megapixels: float, ending: str) -> Path:
+        """A folder with two of the good boards in another format."""
+
+        def convert(folder: Path) -> None:
+            for file in self.boards(megapixels, "good")[:2]:
+                cv2.imwrite(str(folder / f"{file.stem}.{ending}"), read_image(file))
+
+        return self.kept(f"boards/{megapixels:g}-{ending}", convert)
+
     def lot(self, files: Sequence[Path], count: int) -> Path:
         """A folder of `count` boards that repeats these files. They are links, and take no space."""
-
         return self._lot("links", files, count, os.link)
 
     def distinct_lot(self, jpegs: Sequence[Path], count: int) -> Path:

@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,9 +12,10 @@ import numpy as np
 
 from benchmarks.meters import median_s
 from pcb_inspector.autoencoder.networks import PaperAutoencoder
+from pcb_inspector.autoencoder.sessions import onnxruntime, run, session  # type: ignore[attr-defined]
 from pcb_inspector.autoencoder.weights import to_onnx
 from pcb_inspector.inspection.values import Image
-from pcb_inspector.inspection.workers import CORES
+from pcb_inspector.inspection.workers import CORES, on_all_cores
 
 PATCH_PX = 400
 
@@ -26,19 +28,21 @@ class PatchCore:
 
 
 def paper_pixel_s(patches: int) -> float:
-    """The paper's network alone, with random weights. It takes a frame patch by patch, each as long as the next."""
-    from pcb_inspector.autoencoder.sessions import onnxruntime  # type: ignore[attr-defined]  # its telemetry is off
+    """The paper's network alone, with random weights. It takes a frame patch by patch, each as long as the next.
 
-    options = onnxruntime.SessionOptions()
+    It gets the quicker of two ways: all cores on one patch, or a patch for each core as the product's tiles run.
+    """
+    model, options = to_onnx(PaperAutoencoder()), onnxruntime.SessionOptions()
     options.intra_op_num_threads = CORES
-    session = onnxruntime.InferenceSession(to_onnx(PaperAutoencoder()), options, ["CPUExecutionProvider"])
     patch = np.random.default_rng(0).random((1, 3, PATCH_PX, PATCH_PX), np.float32)
-    return median_s(lambda: session.run(None, {"input": patch}), patches) / PATCH_PX**2
+    apart_s = median_s(partial(on_all_cores, partial(run, session(model, "cpu")), [patch] * CORES), patches) / CORES
+    together = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return min(apart_s, median_s(partial(run, together, patch), patches)) / PATCH_PX**2
 
 
 def patchcore(python: Path, good: Sequence[Path], board: Path) -> PatchCore:
-    command: list[str | Path] = [python, "-P", Path(__file__).with_name("patchcore.py"), board, *good]
-    return PatchCore(**json.loads(subprocess.check_output(command).splitlines()[-1]))
+    command: list[str | Path] = [python.absolute(), "-m", "benchmarks.patchcore", board, *good]
+    return PatchCore(**json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]).splitlines()[-1]))
 
 
 def warp_s(pixels: Image) -> float:

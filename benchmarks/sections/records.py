@@ -6,9 +6,11 @@ from functools import partial
 
 from benchmarks import desk
 from benchmarks.large_log import install_log
-from benchmarks.meters import PROGRAM, median_s, usage
+from benchmarks.meters import median_s, usage
 from benchmarks.table import Table, judged, mb, ms, within
 from benchmarks.work import Work
+from harness import PROGRAM
+from harness.window import wait
 from pcb_inspector.gui.records.queries import figures, find
 from pcb_inspector.inspection.values import Verdict
 from pcb_inspector.paths import data_folder
@@ -47,11 +49,11 @@ def _searches(records: int, runs: int) -> Table:
     with desk.open_window() as window:
         window.go_to("records")
         page = window.records
-        desk.wait(lambda: page.found)
+        wait(lambda: page.found)
 
         def shown() -> None:
             page.refresh.trigger()
-            desk.wait(lambda: not page.searching.busy and not page.charting.busy)
+            wait(lambda: not page.searching.busy and not page.charting.busy)
             desk.painted_s(page.update, page)
 
         list_s = median_s(shown, runs)

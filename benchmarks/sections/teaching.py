@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from time import perf_counter
 
 import cv2
 import numpy as np
 
 from benchmarks.boards import SEED
-from benchmarks.meters import PROGRAM, peak_bytes
-from benchmarks.table import Table, judged, mb
+from benchmarks.meters import usage
+from benchmarks.table import Table, judged, mb, whole_s
 from benchmarks.work import SIZES, Work
+from harness import PROGRAM
 from pcb_inspector.paths import data_folder
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.store.recipes import load_recipe
@@ -65,28 +65,30 @@ def measure(work: Work) -> Iterator[Table]:
 
 
 def _cases(work: Work) -> Iterator[Case]:
-    small, many = work.sizes[0], work.many(_MANY)
-    for kind in work.recipes:
-        for size in dict.fromkeys((small, work.large)):
-            yield Case("command line", kind, size, work.many(_FEW))
-    if not work.trial:
-        yield Case("command line", work.recipes[0], work.large, many)
-    yield Case("Python", work.recipes[0], work.large, many, assembled=not work.trial)  # three would be too few
-    yield Case("window", work.recipes[0], work.large, many)
+    """Training takes as long on any product, and most of the time, so each interface does it once."""
+    usual, few, many = work.recipes[0], work.many(_FEW), work.many(_MANY)
+    if usual != "quick":
+        yield from (Case("command line", "quick", size, few) for size in work.ends)
+    yield Case("command line", usual, work.sizes[0], few)
+    yield Case("Python", usual, work.large, few)
+    yield Case("window", usual, work.large, many)
+    if not work.trial:  # three assembled boards would be too few
+        yield Case("command line", "quick", work.large, many, assembled=True)
 
 
 def _row(work: Work, case: Case, recipe: Path) -> tuple[str, ...]:
     product = "assembled" if case.assembled else "bare"
     write = partial(_write_assembled, case) if case.assembled else partial(_write_bare, work, case)
     boards = work.kept(f"teaching/{case.megapixels:g}-{product}-{case.count}", write)
-    started = perf_counter()
-    peak = peak_bytes(*INTERFACES[case.interface], boards, "--recipe", recipe, *["--quick"] * (case.kind == "quick"))
-    spent_s, report = perf_counter() - started, load_recipe(recipe).report
+    spent_s, peak = usage(
+        *INTERFACES[case.interface], boards, "--recipe", recipe, *["--quick"] * (case.kind == "quick")
+    )
+    report = load_recipe(recipe).report
     return (
         case.interface,
         case.kind,
         f"{case.count} {product}, {case.megapixels:g} MP",
-        f"{spent_s:.{1 if spent_s < 10 else 0}f} s",
+        whole_s(spent_s),
         judged(mb(peak), peak <= _MOST_BYTES),
         f"{len(report.left_out)} left out{', coarse view' if report.parts_move else ''}",
     )

@@ -1,13 +1,14 @@
 """The slider, the zoom and panning."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 from benchmarks import desk
-from benchmarks.table import Table, judged, ms
+from benchmarks.table import Table, ms, spread
 from benchmarks.work import Work
+from harness.window import wait
 from pcb_inspector.gui.widgets.board_view import BoardView
 from pcb_inspector.gui.widgets.threshold_bar import ThresholdBar
 
@@ -32,7 +33,7 @@ def measure(work: Work) -> Iterator[Table]:
             row = (f"{size:g} MP", str(len(station.run.shown.inspection.calls)))
             table.add(*row, "Operate", *_steps(work, station.viewer.view, station.threshold))
             desk.review(window, recipe, work.distinct_lot([board], 1))
-            desk.wait(lambda: window.review.comparison.look.pictures)
+            wait(lambda: window.review.comparison.look.pictures)
             table.add(*row, "Review", *_steps(work, window.review.comparison.board, window.review.threshold))
     yield table
 
@@ -47,15 +48,10 @@ def _steps(work: Work, view: BoardView, threshold: ThresholdBar) -> Iterator[str
 
     timed(view.canvas.viewport().update)
     start = threshold.slider.value()
-    yield _spread([timed(partial(threshold.slider.setValue, start - step)) for step in range(1, 1 + work.many(40))])
+    slides = [timed(partial(threshold.slider.setValue, start - step)) for step in range(1, 1 + work.many(40))]
     zooms, pans = [], []
     deepest = min(work.many(_ZOOMS), int(np.log(view.in_view().width() / 40) / np.log(1.5)))
     for zoom in [view.zoom_in] * deepest + [view.zoom_out] * deepest:
         zooms.append(timed(zoom))
         pans.append(timed(pan))
-    yield from map(_spread, (zooms, pans))
-
-
-def _spread(steps_s: Sequence[float]) -> str:
-    middle_s, slow_s = np.percentile(steps_s, [50, 95])
-    return judged(f"{ms(middle_s)}, {ms(slow_s)}", slow_s <= _STEP_S)
+    yield from (spread(steps_s, _STEP_S) for steps_s in (slides, zooms, pans))

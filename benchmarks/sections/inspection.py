@@ -98,7 +98,7 @@ def _inspections(timed: dict[tuple[str, float], Timed]) -> Table:
 
 
 def _yardsticks(work: Work, timed: dict[tuple[str, float], Timed]) -> Table:
-    patches = work.many(30)
+    patches = work.many(20)
     paper_s = paper_pixel_s(patches)
     rival = work.patchcore_python and patchcore(
         work.patchcore_python, work.boards(work.large, "teach"), *work.boards(work.large, "bad")
@@ -106,7 +106,8 @@ def _yardsticks(work: Work, timed: dict[tuple[str, float], Timed]) -> Table:
     table = Table(
         "Beside other methods",
         f"The paper's network runs alone under ONNX Runtime: the median of {patches} patches of {PATCH_PX} pixels, "
-        "times as many as hold the frame. The floor is one JPEG decoded and one affine warp, by OpenCV. "
+        "times as many as hold the frame, with the cores sharing a patch or taking one each, whichever is quicker. "
+        "The floor is one JPEG decoded and one affine warp, by OpenCV. "
         + (
             f"{rival.method} A whole frame of {work.large:g} MP, shrunk to one tile, takes {ms(rival.shrunk_s)}."
             if rival

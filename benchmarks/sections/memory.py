@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Iterator
 
-from benchmarks.meters import PROGRAM, peak_bytes
+from benchmarks.meters import peak_bytes
 from benchmarks.table import Table, judged, mb
 from benchmarks.work import Work
+from harness import PROGRAM
 
 _IN_PYTHON = "import sys, pcb_inspector\nfor board in pcb_inspector.inspect(sys.argv[1], recipe=sys.argv[2]): pass"
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
 from time import perf_counter
 
-import numpy as np
-
 from benchmarks import desk
-from benchmarks.table import Table, ms, within
+from benchmarks.table import Table, ms, spread, within
 from benchmarks.work import Work
+from harness.window import wait
 from pcb_inspector.gui.main_window import MainWindow
 from pcb_inspector.gui.review.gallery import Gallery
 
@@ -22,7 +20,8 @@ def measure(work: Work) -> Iterator[Table]:
     table = Table(
         "Review",
         "Each time ends with the painting. The folders repeat eleven boards. Scrolling is by "
-        f"{_SCROLL_PX} pixels a step with the gallery alone on the screen, as the 95th percentile.",
+        f"{_SCROLL_PX} pixels a step with the gallery alone on the screen. Of two times, the first is the median "
+        "and the second the 95th percentile, which is judged.",
         ["What", "Target", "Time"],
     )
     small, every_board = work.sizes[0], ("teach", "good", "bad", "riddled")
@@ -32,41 +31,41 @@ def measure(work: Work) -> Iterator[Table]:
             desk.review(window, work.recipe(small), folder)
             slid_s = _threshold_s(window, work.many(20))
         change = f"Threshold change over {count:,} reviewed boards"
-        table.add(change, *(("100 ms", within(slid_s, 0.1)) if has_target else ("", ms(slid_s))))
+        table.add(change, *(("100 ms", spread(slid_s, 0.1)) if has_target else ("", spread(slid_s))))
     _gallery(table, f"{count:,} reviewed boards of {small:g} MP", folder, work.recipe(small))
     folder = work.lot(work.boards(work.large, *every_board), count)
     _gallery(table, f"{count:,} boards of {work.large:g} MP, as their run begins", folder, work.recipe(work.large))
     yield table
 
 
-def _threshold_s(window: MainWindow, steps: int) -> float:
+def _threshold_s(window: MainWindow, steps: int) -> list[float]:
     review = window.review
     review.filters.order.setCurrentIndex(_NEAREST_FIRST)
     moves = [partial(review.threshold.slider.setValue, place) for place in range(0, 15 * steps, 15)]
-    return median(desk.painted_s(move, review.gallery.viewport()) for move in moves)
+    return [desk.painted_s(move, review.gallery.viewport()) for move in moves]
 
 
 def _gallery(table: Table, what: str, folder: Path, recipe: Path) -> None:
     with desk.open_window() as window:
         window.go_to("review")
         review, gallery = window.review, window.review.gallery
-        desk.wait(lambda: not review.review.job.busy)
+        wait(lambda: not review.review.job.busy)
         review.open([])  # it has reopened the last folder
-        desk.wait(lambda: not review.review.job.busy)
+        wait(lambda: not review.review.job.busy)
         started = perf_counter()
         review.open([folder], recipe)
-        desk.wait(lambda: gallery.boards or review.review.faults)
+        wait(lambda: gallery.boards or review.review.faults)
         desk.painted_s(gallery.viewport().update, gallery.viewport())
         table.add(f"Opening {what}", "1 s", within(perf_counter() - started, 1))
-        desk.wait(lambda: not gallery.thumbnails.job.busy and _lacks_none(gallery))
+        wait(lambda: not gallery.thumbnails.job.busy and _lacks_none(gallery))
         table.add("… until every thumbnail in view is there", "", ms(perf_counter() - started))
         desk.painted_s(review.boards.wide.trigger, gallery.viewport())
         bar = gallery.verticalScrollBar()
         places = range(_SCROLL_PX, bar.maximum(), _SCROLL_PX)[:100]
         steps: list[Callable[[], object]] = [partial(bar.setValue, place) for place in places]
         steps = steps or [gallery.viewport().update]  # a trial's few tiles do not scroll
-        scroll_s = np.percentile([desk.painted_s(step, gallery.viewport()) for step in steps], 95)
-        table.add("… a step of scrolling", "33 ms", within(float(scroll_s), 0.033))
+        scroll_s = [desk.painted_s(step, gallery.viewport()) for step in steps]
+        table.add("… a step of scrolling", "33 ms", spread(scroll_s, 0.033))
 
 
 def _lacks_none(gallery: Gallery) -> bool:

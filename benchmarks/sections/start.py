@@ -4,9 +4,10 @@ import sys
 from collections.abc import Iterator
 from statistics import median
 
-from benchmarks.meters import PROGRAM, line_times
+from benchmarks.meters import line_times
 from benchmarks.table import Table, within
 from benchmarks.work import Work
+from harness import PROGRAM
 
 _FIRST_VERDICT = (
     "import sys, pcb_inspector; print(next(pcb_inspector.inspect(sys.argv[1], recipe=sys.argv[2])).verdict)"

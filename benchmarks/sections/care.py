@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from benchmarks.large_log import install_log
-from benchmarks.meters import PROGRAM, median_s, usage
+from benchmarks.meters import median_s, usage
 from benchmarks.table import Table, mb, ms
 from benchmarks.work import Work
+from harness import PROGRAM
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.inspection.values import Frame
 from pcb_inspector.sources.folder import read_frame

@@ -6,13 +6,12 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import cv2
-
 import pcb_inspector
 from benchmarks import desk
-from benchmarks.meters import PROGRAM, line_times, seconds
+from benchmarks.meters import a_board_s, line_times, seconds
 from benchmarks.table import Table, judged, ms, times, within
 from benchmarks.work import Work
+from harness import PROGRAM
 from pcb_inspector.autoencoder.runtime import open_inspector
 from pcb_inspector.paths import data_folder
 from pcb_inspector.sources.folder import read_frame
@@ -30,7 +29,7 @@ def measure(work: Work) -> Iterator[Table]:
 def _interfaces(work: Work) -> Table:
     table = Table(
         "A folder of JPEG files",
-        f"The time a board, from the first verdict to the last, with a {work.recipes[0]} recipe. The target is "
+        f"The time from verdict to verdict while files are waiting, with a {work.recipes[0]} recipe. The target is "
         "1.5 times one decode and one inspection, each timed alone. The boards are good, so that Operate keeps "
         f"drawing new ones in a window of {desk.SCREEN[0]} x {desk.SCREEN[1]}.",
         [
@@ -73,13 +72,13 @@ def _other_ways(work: Work) -> Table:
         return line_times(*PROGRAM, "inspect", work.lot(files, count), "--json", *options)
 
     for ending in ("png", "bmp"):
-        files = sorted(work.kept(f"boards/{size:g}-{ending}", partial(_convert, jpegs[:2], ending)).iterdir())
+        files = sorted(work.saved_as(size, ending).iterdir())
         alone_s = _alone_s(recipe, files)
         table.add(f"{ending.upper()} files", ms(alone_s), _against(run(files, "--recipe", recipe), alone_s))
-    table.add("`--overlays`", "", ms(_a_board_s(run(jpegs, "--recipe", recipe, "--overlays", data_folder() / "seen"))))
-    table.add("`--golden`", "", ms(_a_board_s(run(jpegs, "--golden", work.boards(size, "teach")[0]))))
+    table.add("`--overlays`", "", ms(a_board_s(run(jpegs, "--recipe", recipe, "--overlays", data_folder() / "seen"))))
+    table.add("`--golden`", "", ms(a_board_s(run(jpegs, "--golden", work.boards(size, "teach")[0]))))
     watching = ("--watch", work.distinct_lot(jpegs, count), "--count", count, "--recipe", recipe)
-    table.add("`--watch`, in production", "", ms(_a_board_s(line_times(*PROGRAM, "inspect", "--json", *watching))))
+    table.add("`--watch`, in production", "", ms(a_board_s(line_times(*PROGRAM, "inspect", "--json", *watching))))
     return table
 
 
@@ -89,17 +88,6 @@ def _alone_s(recipe: Path, files: Sequence[Path]) -> float:
     return decode_s + median(seconds(partial(inspector.inspect, frame, 1)) for frame in [*map(read_frame, files)] * 2)
 
 
-def _a_board_s(moments: Sequence[float]) -> float:
-    return (moments[-1] - moments[0]) / (len(moments) - 1)
-
-
 def _against(moments: Sequence[float], alone_s: float) -> str:
-    ratio = _a_board_s(moments) / alone_s
-    return judged(f"{ms(_a_board_s(moments))}: {times(ratio)}", ratio <= 1.5)
-
-
-def _convert(files: Sequence[Path], ending: str, folder: Path) -> None:
-    for file in files:
-        pixels = read_frame(file).pixels
-        assert pixels is not None
-        cv2.imwrite(str(folder / f"{file.stem}.{ending}"), pixels)
+    ratio = a_board_s(moments) / alone_s
+    return judged(f"{ms(a_board_s(moments))}: {times(ratio)}", ratio <= 1.5)
