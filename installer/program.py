@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-PATIENCE_S = 1800  # only bounds a hang
+PATIENCE_S = 600  # only bounds a hang
 # All else is dropped, PATH and PYTHONPATH included. The first three are Windows's own.
 _KEPT_VARIABLES = ("SYSTEMROOT", "WINDIR", "USERNAME", "DISPLAY", "XAUTHORITY", "QT_QPA_PLATFORM")
 

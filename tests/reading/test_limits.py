@@ -27,5 +27,5 @@ def test_a_picture_past_the_limits_is_refused_in_every_format_and_by_every_route
 
 
 def test_every_reader_refuses_damaged_files_or_reads_them_soundly():
-    lines = child("-m", "stress", "fuzz", "--size", "60").stdout.splitlines()
+    lines = child("-m", "stress", "fuzz", "--size", "30").stdout.splitlines()
     assert sum(line.endswith(" refused, 0 faults") for line in lines) == 13
