@@ -1,7 +1,9 @@
 import io
 import os
+import re
 import shutil
 import zipfile
+import zlib
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -66,11 +68,13 @@ def test_the_file_is_kept_as_it_was_when_it_was_inspected(log, made_up, tmp_path
     assert read_pictures(log, read_record(log, overwritten)) is None
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (33, 7), (5, 301, 3), (64, 9), (65, 1, 3), (200, 301, 3)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 3), (33, 7), (5, 301, 3), (65, 1, 3), (2049, 512), (2400, 301, 3)])
 def test_a_kept_png_is_one_that_others_read_exactly(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)[::-1]
     content = encode_png(pixels)
     Image.open(io.BytesIO(content)).verify()
+    chunks = re.finditer(rb"(....)IDAT", content, re.DOTALL)
+    zlib.decompress(b"".join(content[chunk.end() :][: int.from_bytes(chunk[1])] for chunk in chunks))
     assert np.array_equal(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED), pixels)
 
 
