@@ -9,7 +9,7 @@ from pcb_inspector.inspection.values import Box, Inspection, Kind, Verdict
 from pcb_inspector.store.errors import RecordError
 
 _CALLS_COMPARED = 20  # the strongest of each board; a wrecked one has a call everywhere
-_HIGHEST_LIMIT = 1_000_000
+_HIGHEST_LIMIT = 2**31 - 1  # what a counter holds; people type a row of nines to mean never
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from pcb_inspector.store.recipe_limits import LEAST_INSPECTED_PX
 
 # Teaching gives 4.5 and up for the fine view, 1 and up for the coarse one. The boldest defect has evidence near 100.
 _LEAST_TOLERANCE, _MOST_USUAL_TOLERANCE, _MOST_TOLERANCE = 0.1, 100, 10_000
+_MOST_USUAL_COARSE_TOLERANCE = 255  # it is in grey levels, and real assembled boards have been taught 40
 
 
 def check_taught(reference: Reference) -> None:
@@ -24,7 +25,8 @@ def check_taught(reference: Reference) -> None:
     tolerances = [reference.tolerance, *coarse]
     if not all(np.isfinite(each).all() and each.min() >= _LEAST_TOLERANCE for each in tolerances):
         raise ValueError(f"its tolerance is not a number of {_LEAST_TOLERANCE} or more everywhere")
-    _check_not_blind(tolerances[-1], reference.mask)  # where parts move, the fine view may rightly be blind
+    # Where parts move, the fine view may rightly be blind.
+    _check_not_blind(tolerances[-1], reference.mask, _MOST_USUAL_COARSE_TOLERANCE if coarse else _MOST_USUAL_TOLERANCE)
 
 
 def check_learned(learned: Learned, reference: Reference) -> None:
@@ -45,8 +47,8 @@ def _check_mask(mask: Mask) -> None:
         raise ValueError("its mask covers no board")
 
 
-def _check_not_blind(tolerance: Floats, mask: Mask) -> None:
+def _check_not_blind(tolerance: Floats, mask: Mask, most_usual: float) -> None:
     step = len(mask) // len(tolerance)
     on_board = tolerance[mask[::step, ::step] > 0]
-    if tolerance.max() > _MOST_TOLERANCE or 2 * np.count_nonzero(on_board > _MOST_USUAL_TOLERANCE) > on_board.size:
+    if tolerance.max() > _MOST_TOLERANCE or 2 * np.count_nonzero(on_board > most_usual) > on_board.size:
         raise ValueError("its tolerance is so wide that no defect could exceed it")

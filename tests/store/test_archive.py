@@ -113,7 +113,7 @@ def test_the_name_inside_cannot_lead_out_of_the_data_folder(file):
         (with_asset("tolerance", huge_array), "claims a size"),
         (with_asset("model", reading_a_file), "more than plain layers"),
         (with_asset("model", looping), "more than plain layers"),
-        (with_asset("tolerance", lambda npy: saved(np.load(io.BytesIO(npy)) * 50)), "so wide"),
+        (with_asset("tolerance", lambda npy: saved(np.load(io.BytesIO(npy)) * 200)), "so wide"),
         (with_asset("model", lambda _: b"\xff\xff"), "not a model"),
     ],
 )

@@ -137,3 +137,7 @@ def test_a_password_comes_back_exactly_or_is_refused(password):
         assert password != password.strip() or set(password) & set("\r\n")
     else:
         assert load_settings() == settings
+
+
+def test_a_row_of_nines_is_a_limit_like_any_other():
+    assert settings_from({"alarms": {"ng_in_a_row": "999999999"}}).alarms.ng_in_a_row == 999_999_999
