@@ -13,19 +13,20 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from pcb_inspector.care.copying import Copier, check_room, explained
+from pcb_inspector.care.copying import Copier, check_room
 from pcb_inspector.care.manifest import BackupError, Manifest, write_manifest
-from pcb_inspector.care.onlooker import Onlooker, side_files
+from pcb_inspector.care.onlooker import Onlooker
 from pcb_inspector.diagnostics import diagnostics_folder
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import data_folder
-from pcb_inspector.store.assets import ASSET_NAME
+from pcb_inspector.store.database import side_files
+from pcb_inspector.store.errors import explained
 from pcb_inspector.store.evidence import evidence_path
 from pcb_inspector.store.files import create_folder, is_draft
 from pcb_inspector.store.log import Log, log_path
 from pcb_inspector.store.recipes import resolve_recipe
 from pcb_inspector.store.reviews import reviews_path
-from pcb_inspector.store.revisions import REVISION_NAME, latest_revision
+from pcb_inspector.store.revisions import REVISION_NAME, is_recipe_file, latest_revision
 from pcb_inspector.store.settings import load_settings
 from pcb_inspector.teaching.report import Progress
 
@@ -37,14 +38,19 @@ class Backup:
     folder: Path
     manifest: Manifest
     records: int
-    evidence_gone: int  # files that the log listed, but that were pruned meanwhile or had been deleted
+    evidence_gone: int  # files that were pruned meanwhile; and offline or demo ones, which users may delete
+    evidence_lost: list[int]  # records of production whose file should be there, and is missing or of another size
     recipes_gone: list[Path]  # outside the data folder, and no longer there
 
 
 def back_up(place: Path, *, evidence: bool = True, progress: Progress = lambda *_: None) -> Backup:
     """Makes a new folder in `place`. It has its name only once all of it is on the disk."""
     created = datetime.now(UTC)
-    with explained(f"cannot back up to {place}"), tempfile.TemporaryDirectory() as temporary, ExitStack() as stack:
+    with (
+        explained(f"cannot back up to {place}", BackupError),
+        tempfile.TemporaryDirectory() as temporary,
+        ExitStack() as stack,
+    ):
         home, scratch = data_folder().resolve(), Path(temporary)
         _check_places(home, place.resolve())
         # Not straight into `place`: that may be a network share, where SQLite's locks do not work.
@@ -56,7 +62,7 @@ def back_up(place: Path, *, evidence: bool = True, progress: Progress = lambda *
         files = {path.relative_to(home).as_posix(): path for path in _plain_files(home, place.resolve())}
         outside, recipes_gone = _outside_recipes(log, home)
         for name, recipe in outside.items():
-            files |= {f"{name}/{path.name}": path for path in _entries(recipe) if _is_of_a_recipe(path)}
+            files |= {f"{name}/{path.name}": path for path in _entries(recipe) if is_recipe_file(path.name)}
         size = sum(path.stat().st_size for path in (*files.values(), *scratch.iterdir()))
         size += sum(row["bytes"] for row in listed) if evidence else 0
         check_room(place, size)
@@ -64,7 +70,9 @@ def back_up(place: Path, *, evidence: bool = True, progress: Progress = lambda *
         folder = _free_name(place / f"pcb-inspector-{created.astimezone():%Y-%m-%d-%H%M%S}")
         with create_folder(folder) as draft:
             copier = Copier(draft, size, progress)
-            absent = [row[0] for row in listed if not (evidence and _copy_evidence(log, row[0], home, copier))]
+            sizes = {record_id: _copy_evidence(log, record_id, home, copier) for record_id, _ in listed if evidence}
+            absent = {record_id for record_id, _ in listed if sizes.get(record_id) is None}
+            lost = _still_due([record_id for record_id, size in listed if sizes.get(record_id, size) != size])
             with log.writing() as connection:
                 connection.executemany("DELETE FROM evidence WHERE inspection_id = ?", zip(absent))
             records = log.read("SELECT count(*) FROM inspections")[0][0]
@@ -74,7 +82,7 @@ def back_up(place: Path, *, evidence: bool = True, progress: Progress = lambda *
             origins = {name: str(recipe) for name, recipe in outside.items()}
             manifest = Manifest(created=created, data_folder=str(home), outside_recipes=origins, files=copier.finish())
             write_manifest(draft, manifest)
-    return Backup(folder, manifest, records, len(absent) if evidence else 0, recipes_gone)
+    return Backup(folder, manifest, records, len(absent - set(lost)) if evidence else 0, lost, recipes_gone)
 
 
 def _check_places(home: Path, place: Path) -> None:
@@ -116,10 +124,6 @@ def _entries(folder: Path) -> list[Path]:
     return [path for path in second if path in first or not REVISION_NAME.fullmatch(path.name)]
 
 
-def _is_of_a_recipe(path: Path) -> bool:
-    return bool(ASSET_NAME.fullmatch(path.name) or REVISION_NAME.fullmatch(path.name))
-
-
 def _outside_recipes(log: Log, home: Path) -> tuple[dict[str, Path], list[Path]]:
     """Those that a record, a lot or a rule names, by their folder in the backup; and those that are gone."""
     query = "SELECT DISTINCT recipe_folder FROM inspections UNION SELECT recipe_folder FROM lots"
@@ -134,17 +138,28 @@ def _outside_recipes(log: Log, home: Path) -> tuple[dict[str, Path], list[Path]]
     return {f"{next(places)}/{folder.name}": folder for folder in there}, [f for f in outside if f not in there]
 
 
-def _copy_evidence(log: Log, record_id: int, home: Path, copier: Copier) -> bool:
+def _copy_evidence(log: Log, record_id: int, home: Path, copier: Copier) -> int | None:
+    """Returns the file's size, or None when there is no file."""
     name = evidence_path(log, record_id).relative_to(log.path.parent).as_posix()
     try:
-        copier.copy(home / name, name)
+        return copier.copy(home / name, name).bytes
     except FileNotFoundError:
         if (home / name).exists():  # then it is the backup's disk that has gone
             raise
         if (link := home / "evidence").is_symlink() and not link.exists():
             raise ValueError(f"{link} leads nowhere: connect its disk, or use --no-evidence") from None
-        return False
-    return True
+        return None
+
+
+def _still_due(record_ids: list[int]) -> list[int]:
+    """Those of production whose evidence the log itself lists even now, so that it was not pruned."""
+    if not record_ids:
+        return []
+    with Onlooker(log_path(), "log") as log:
+        with suppress(InspectorError):  # pruning removes a file a moment before its row, under the lock
+            log.try_lock()
+        due = {record_id for (record_id,) in log.read("SELECT inspection_id FROM evidence WHERE production")}
+    return [record_id for record_id in record_ids if record_id in due]
 
 
 def _free_name(folder: Path) -> Path:

@@ -1,15 +1,15 @@
-"""What backup and restore share: copying with checksums, and the words for what goes wrong."""
+"""What backup and restore share: copying with checksums."""
 
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from pcb_inspector.care.manifest import BackupError, Content
-from pcb_inspector.store.files import sync_folder, synced_file
+from pcb_inspector.care.manifest import Content
+from pcb_inspector.store.files import nearest, sync_folder, synced_file
 from pcb_inspector.teaching.report import Progress
 
 SPARE_BYTES = 100_000_000  # a run may be writing to the same disk
@@ -37,6 +37,9 @@ class Copier:
                 self._progress(
                     "Copying" if copy else "Verifying", min(1, (self._done_bytes + size) / self._total_bytes)
                 )
+        if self._folder:
+            with suppress(OSError):  # a slow copy that looked a day old would be cleared away by the next
+                os.utime(self._folder)
         self._done_bytes += size
         self._contents[name] = Content(bytes=size, sha256=digest.hexdigest())
         return self._contents[name]
@@ -44,6 +47,8 @@ class Copier:
     def finish(self) -> dict[str, Content]:
         """All that was copied, once the folders too are on the disk."""
         if self._folder:
+            if gone := next((name for name in self._contents if not (self._folder / name).is_file()), None):
+                raise ValueError(f"another program has removed the copy of {gone} meanwhile")
             for inner in {parent for name in self._contents for parent in Path(name).parents}:
                 sync_folder(self._folder / inner)
         return self._contents
@@ -59,22 +64,7 @@ def _new_file(path: Path, original: BinaryIO) -> Iterator[BinaryIO]:
         yield file
 
 
-def nearest(folder: Path) -> Path:
-    """The folder itself, or the one in which it would be made."""
-    return next((place for place in (folder, *folder.parents) if os.path.lexists(place)), folder)
-
-
 def check_room(folder: Path, size: int) -> None:
     free = shutil.disk_usage(nearest(folder)).free
     if free < size + SPARE_BYTES:
         raise ValueError(f"it needs {(size + SPARE_BYTES) / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free there")
-
-
-@contextmanager
-def explained(failure: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BackupError(f"{failure}: {error.strerror or error} {error.filename or ''}".strip()) from error
-    except ValueError as error:
-        raise BackupError(f"{failure}: {error}") from error

@@ -9,12 +9,12 @@ from datetime import datetime
 from pathlib import Path
 
 from pcb_inspector.autoencoder.runtime import check_networks
-from pcb_inspector.care.copying import nearest
 from pcb_inspector.care.findings import Finding, fault, sound, warning
 from pcb_inspector.care.onlooker import Onlooker
 from pcb_inspector.diagnostics import crash_file, diagnostic_log, diagnostics_folder
 from pcb_inspector.errors import InspectorError
 from pcb_inspector.paths import data_folder
+from pcb_inspector.store.files import nearest
 from pcb_inspector.store.log import log_path
 from pcb_inspector.store.pin import pin_matches
 from pcb_inspector.store.recipes import list_recipes, load_recipe, recipes_folder, resolve_recipe

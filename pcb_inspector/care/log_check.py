@@ -2,15 +2,15 @@
 
 import os
 import sqlite3
-import zipfile
 from collections.abc import Generator, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pcb_inspector.care.findings import Finding, fault, sound, warning
-from pcb_inspector.care.onlooker import Onlooker, side_files
-from pcb_inspector.store import reviews, schema
-from pcb_inspector.store.database import Database, stamp
+from pcb_inspector.care.onlooker import Onlooker
+from pcb_inspector.reading.zips import read_members
+from pcb_inspector.store import review_schema, reviews, schema
+from pcb_inspector.store.database import Database, side_files, stamp
 from pcb_inspector.store.errors import LogError
 from pcb_inspector.store.evidence import evidence_path
 from pcb_inspector.store.log import log_path
@@ -31,7 +31,7 @@ def check_log(_: str) -> Iterator[Finding]:
             yield from _evidence(log)
             yield from _outbox(log)
     if reviews.reviews_path().exists():
-        yield from _database(reviews.reviews_path(), "review file", reviews.MIGRATIONS)
+        yield from _database(reviews.reviews_path(), "review file", review_schema.MIGRATIONS)
 
 
 def _database(path: Path, noun: str, migrations: Sequence[Sequence[str]]) -> Generator[Finding, None, bool]:
@@ -96,9 +96,9 @@ def _evidence(log: Database) -> Iterator[Finding]:
 
 def _is_whole(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
-    except (zipfile.BadZipFile, EOFError, RuntimeError, ValueError):
+        with path.open("rb") as file:
+            return bool(dict(read_members(file)))  # reading checks each member's checksum
+    except ValueError:
         return False
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pcb_inspector.store import database
-from pcb_inspector.store.database import Database
+from pcb_inspector.store.database import Database, side_files
 
 
 class Onlooker(Database):
@@ -17,7 +17,7 @@ class Onlooker(Database):
         elif os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
             access = "mode=rw"  # a reader would leave side files behind
         else:
-            access = "immutable=1"
+            access = "mode=ro&immutable=1"  # with no mode, a missing file would be made
         with self._explained("open"):
             self._connection = self._connect(access)
             self._connection.row_factory = sqlite3.Row
@@ -49,7 +49,3 @@ class Onlooker(Database):
     def _connect(self, access: str) -> sqlite3.Connection:
         address = f"{self.path.absolute().as_uri()}?{access}"
         return sqlite3.connect(address, timeout=database.LOCK_TIMEOUT_S, isolation_level=None, uri=True)
-
-
-def side_files(path: Path) -> list[Path]:
-    return [path.with_name(f"{path.name}-{ending}") for ending in ("wal", "shm", "journal")]

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pcb_inspector.care.copying import Copier, check_room, explained
+from pcb_inspector.care.copying import Copier, check_room
 from pcb_inspector.care.manifest import BackupError, Manifest, read_manifest
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.database import Database
+from pcb_inspector.store.errors import explained
 from pcb_inspector.store.files import create_folder
 from pcb_inspector.store.log import Log, log_path
 from pcb_inspector.store.outbox import count_waiting
-from pcb_inspector.store.reviews import MIGRATIONS, reviews_path
+from pcb_inspector.store.review_schema import MIGRATIONS
+from pcb_inspector.store.reviews import reviews_path
 from pcb_inspector.teaching.report import Progress
 
 # The lost log went on after the backup, and the MES drops a record whose number it has seen. So the numbers leap over
@@ -29,7 +31,7 @@ class Restored:
 
 
 def verify(backup: Path, progress: Progress = lambda *_: None) -> Manifest:
-    with explained(f"cannot use the backup {backup}"):
+    with explained(f"cannot use the backup {backup}", BackupError):
         manifest = read_manifest(backup)
         _copy_checked(backup, manifest, Copier(None, manifest.bytes, progress))
     return manifest
@@ -37,7 +39,7 @@ def verify(backup: Path, progress: Progress = lambda *_: None) -> Manifest:
 
 def restore(backup: Path, home: Path, progress: Progress = lambda *_: None) -> Restored:
     """`home` appears only once all of it is verified and on the disk."""
-    with explained(f"cannot restore {backup} to {home}"):
+    with explained(f"cannot restore {backup} to {home}", BackupError):
         manifest, home = read_manifest(backup), home.resolve()
         if home.exists() and any(home.iterdir()):
             raise BackupError(

@@ -26,7 +26,10 @@ def run_backup(options: Namespace) -> int:
     if backup.evidence_gone:
         say(f"Not copied, since it was pruned or deleted: the evidence of {counted(backup.evidence_gone, 'record')}")
     say(f"Backed up {counted(backup.records, 'record')}, {_amount(backup.manifest)}, as {backup.folder}")
-    return 0
+    if lost := backup.evidence_lost:
+        which = f"{counted(len(lost), 'production record')}, such as number {lost[0]}"
+        note(f"Warning: the evidence of {which}, is missing or damaged. Keep the older backups, and run the doctor.")
+    return 1 if lost else 0
 
 
 def run_restore(options: Namespace) -> int:

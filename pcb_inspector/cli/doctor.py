@@ -52,19 +52,8 @@ def _check(name: str, device: str) -> Iterator[Finding]:
 
 
 def _check_apart(name: str, device: str) -> Iterator[Finding]:
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "pcb_inspector",
-        "doctor",
-        "--here",
-        "--json",
-        "--only",
-        name,
-        "--device",
-        device,
-    ]
+    options = ["--here", "--json", "--only", name, "--device", device]
+    command = [sys.executable, "-P", "-m", "pcb_inspector", "doctor", *options]
     try:
         child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_S)
     except subprocess.TimeoutExpired:

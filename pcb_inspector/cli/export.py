@@ -1,15 +1,12 @@
 """`pcb-inspector export`, and what `report` shares with it."""
 
-import sys
 from argparse import Namespace
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from pcb_inspector.cli.progress import progress_bar
 from pcb_inspector.cli.terminal import counted, note, say
 from pcb_inspector.inspection.values import Verdict
 from pcb_inspector.reports.export import export
-from pcb_inspector.reports.output import Progress, no_progress
 from pcb_inspector.store.dates import parse_since, parse_until
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.log import Log, Mode
@@ -18,7 +15,7 @@ from pcb_inspector.store.search import RecordFilter, Review
 
 def run_export(options: Namespace) -> int:
     wanted = chosen_filter(options)
-    with Log() as log, shown_progress() as progress:
+    with Log() as log, progress_bar() as progress:
         written = export(
             log, wanted, options.out, format=options.format, separator=options.separator, progress=progress
         )
@@ -44,10 +41,6 @@ def chosen_filter(options: Namespace) -> RecordFilter:
     if wanted.since and wanted.until and wanted.since >= wanted.until:
         raise RecordError(f"--since must come before --until: {wanted.describe()}")
     return wanted
-
-
-def shown_progress() -> AbstractContextManager[Progress]:
-    return progress_bar() if sys.stderr.isatty() else nullcontext(no_progress)
 
 
 def tell_outcome(log: Log, wanted: RecordFilter, written: int, out: Path) -> None:

@@ -1,13 +1,13 @@
 """`pcb-inspector inspect`."""
 
-import sys
 import time
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 
 from pcb_inspector.api import choose_recipe
+from pcb_inspector.cli.progress import progress_bar
 from pcb_inspector.cli.results import print_json, print_text
 from pcb_inspector.cli.terminal import counted, note, say
 from pcb_inspector.errors import InspectorError
@@ -17,7 +17,6 @@ from pcb_inspector.station import Mode, Station
 from pcb_inspector.store.log import log_path
 from pcb_inspector.store.lots import Lot
 from pcb_inspector.store.overlays import OverlayFolder
-from pcb_inspector.teaching.report import Progress
 
 EXIT_STATUS = {Verdict.OK: 0, Verdict.NG: 1, Verdict.ERROR: 2}
 
@@ -58,7 +57,7 @@ def _check_together(options: Namespace) -> None:
 def _from_files(
     station: Station, files: FolderSource, options: Namespace
 ) -> Generator[tuple[Frame, Inspection], None, None]:
-    with closing(station.run_files(files.images)) as boards, _progress(wanted=not options.json) as progress:
+    with closing(station.run_files(files.images)) as boards, progress_bar(wanted=not options.json) as progress:
         for done, board in enumerate(boards, start=1):
             yield board
             progress(f"{done} of {files.total}", done / files.total)
@@ -70,14 +69,3 @@ def _from_the_line(station: Station, options: Namespace) -> Generator[tuple[Fram
     from pcb_inspector.cli.live import live_boards  # not at the top: files should not wait for what the line needs
 
     return live_boards(station, options)
-
-
-@contextmanager
-def _progress(*, wanted: bool) -> Iterator[Progress]:
-    if wanted and sys.stderr.isatty():
-        from pcb_inspector.cli.progress import progress_bar  # rich is slow to import
-
-        with progress_bar() as progress:
-            yield progress
-    else:
-        yield lambda stage, share: None

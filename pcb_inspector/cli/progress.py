@@ -4,9 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-import rich.progress
-from rich.console import Console
-
 from pcb_inspector.cli.terminal import escaped, note
 from pcb_inspector.teaching.report import Progress
 
@@ -16,8 +13,14 @@ def shown_progress() -> AbstractContextManager[Progress]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """For a terminal. Lines printed meanwhile appear above the bar."""
+def progress_bar(*, wanted: bool = True) -> Iterator[Progress]:
+    """Only a terminal gets one. Lines printed meanwhile appear above it."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda *_: None
+        return
+    import rich.progress  # slow to import
+    from rich.console import Console
+
     with rich.progress.Progress(
         rich.progress.TextColumn("{task.description}", markup=False),
         rich.progress.BarColumn(),

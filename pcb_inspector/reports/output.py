@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from pcb_inspector.store.database import Database
+from pcb_inspector.store.database import Database, side_files
 from pcb_inspector.store.errors import ExportError
 from pcb_inspector.store.evidence import evidence_folder
 from pcb_inspector.store.files import replacing
@@ -22,9 +22,7 @@ def output_file(log: Database, path: Path) -> Iterator[BinaryIO]:
     try:
         target = path.resolve()  # through a link, rather than over it
         ours = log.path.resolve()
-        if str(target) in (f"{ours}{ending}" for ending in ("", "-wal", "-shm")) or (
-            target.is_relative_to(evidence_folder(log).resolve())
-        ):
+        if target in (ours, *side_files(ours)) or target.is_relative_to(evidence_folder(log).resolve()):
             raise ExportError(f"{path} is part of the log: choose another name")
         if target.exists() and not target.is_file():
             raise ExportError(f"{path} is not an ordinary file: choose another name")

@@ -9,18 +9,17 @@ from pathlib import Path
 from pcb_inspector.reading.files import named, open_file, read_text
 from pcb_inspector.reading.zips import LARGEST_ZIP_BYTES, read_members
 from pcb_inspector.store.assets import ASSET_NAME, read_asset, read_network
-from pcb_inspector.store.errors import RecipeError
+from pcb_inspector.store.errors import RecipeError, explained
 from pcb_inspector.store.files import create_folder, replace_file
 from pcb_inspector.store.recipes import (
     Recipe,
     check_target,
-    explained,
     fit_name,
     load_recipe,
     named_recipe,
     read_reference,
 )
-from pcb_inspector.store.revisions import REVISION_NAME, Revision, append_revision, latest_revision, read_revision
+from pcb_inspector.store.revisions import Revision, append_revision, is_recipe_file, latest_revision, read_revision
 
 ARCHIVE_SUFFIX = ".pcbrecipe"
 
@@ -43,7 +42,7 @@ def export_recipe(name_or_dir: str | Path, file: Path) -> None:
         with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
             archive.writestr(_NAME_FILE, recipe.name)
             for path in sorted(recipe.folder.iterdir()):
-                if _belongs(path.name):
+                if is_recipe_file(path.name):
                     archive.write(path, path.name)
         replace_file(file, content.getvalue())
 
@@ -78,11 +77,6 @@ def _is_export(file: Path) -> bool:
     return False
 
 
-def _belongs(name: str) -> bool:
-    """No such name holds a separator, so none can lead out of a folder."""
-    return bool(ASSET_NAME.fullmatch(name) or REVISION_NAME.fullmatch(name))
-
-
 def _copy(files: list[Path], folder: Path) -> None:
     for path in files:
         replace_file(folder / path.name, path.read_bytes())
@@ -100,7 +94,7 @@ def _unpack(file: Path, folder: Path) -> str:
 
 
 def _checked_name(name: str) -> bool:
-    if name != _NAME_FILE and not _belongs(name):
+    if name != _NAME_FILE and not is_recipe_file(name):
         raise ValueError(f"it holds {name!r}, which is no part of a recipe")
     return True
 

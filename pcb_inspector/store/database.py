@@ -122,6 +122,10 @@ class Database:
                 time.sleep(0.01)
 
 
+def side_files(path: Path) -> list[Path]:
+    return [path.with_name(f"{path.name}-{ending}") for ending in ("wal", "shm", "journal")]
+
+
 def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, object]) -> int:
     """The new row's id."""
     statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"

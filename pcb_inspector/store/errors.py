@@ -1,5 +1,8 @@
 """What can go wrong on disk."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pcb_inspector.errors import InspectorError
 
 
@@ -21,3 +24,16 @@ class RecordError(InspectorError):
 
 class ExportError(InspectorError):
     """An export or a report cannot be written."""
+
+
+@contextmanager
+def explained(failure: str, kind: type[InspectorError] = RecipeError) -> Iterator[None]:
+    """Turns a fault of the disk, or a damaged file, into an error of this kind."""
+    try:
+        yield
+    except OSError as error:
+        # Which file it was, unless the words name it already.
+        file = f" ({error.filename})" if error.filename and str(error.filename) not in failure else ""
+        raise kind(f"{failure}: {error.strerror or error}{file}") from error
+    except ValueError as error:
+        raise kind(f"{failure}: {error}") from error

@@ -1,86 +1,26 @@
 """A record's pictures, as one ZIP file: the frame bit for bit, and enough of the rest to show it again."""
 
 import hashlib
-import io
-import json
 import sqlite3
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import cv2
 import numpy as np
-from pydantic import Field, TypeAdapter
 
-from pcb_inspector.inspection.defect_map import cells_of
-from pcb_inspector.inspection.late_pictures import LatePictures
-from pcb_inspector.inspection.lighting import Light
-from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.values import Frame, Image, Pictures
-from pcb_inspector.inspection.warp import Warp
-from pcb_inspector.reading.arrays import array_in, arrays_in
 from pcb_inspector.reading.files import open_file
-from pcb_inspector.reading.pictures import LONGEST_SIDE_PX, picture_in
 from pcb_inspector.reading.zips import LARGEST_ZIP_BYTES, read_members
 from pcb_inspector.store.database import Database, insert
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.files import make_folder, sync_folder, synced_file
-from pcb_inspector.store.png import encode_png
+from pcb_inspector.store.packing import Packed, unpack_masked, unpack_picture, unpack_pictures, unpack_placed
 from pcb_inspector.store.records import Mode, Record
+from pcb_inspector.store.search import read_to_frame
 
-_MAP_STEPS = 1000  # for a score of 1
-_RESTORED_FROM = 100  # steps; below, the restoration is as good as the board, and is not kept
-_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
-_AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION  # so that every reader sees a kept frame upright
 _FILES_A_FOLDER = 1000
-_SAMPLED_PX = 61
-_Edge = Annotated[int, Field(ge=-LONGEST_SIDE_PX, le=LONGEST_SIDE_PX)]
-_BOXES = TypeAdapter(tuple[tuple[_Edge, _Edge, _Edge, _Edge], ...])
-
-
-@dataclass(frozen=True)
-class _Golden:
-    pixels: Image
-    jpeg: bytes
-    digest: str
-
-
-@dataclass(frozen=True)
-class Packed:
-    files: dict[str, bytes]
-    golden: _Golden | None
-
-
-class Packer:
-    """Does the slow part of keeping evidence, before the log is locked. A golden image is encoded only once."""
-
-    def __init__(self) -> None:
-        self._golden: _Golden | None = None
-
-    def pack(self, frame: Frame, pictures: Pictures | None) -> Packed:
-        assert frame.pixels is not None
-        suffix, content = (".jpg", frame.jpeg) if frame.jpeg else (".png", _lossless(frame.pixels))
-        masked = [list(map(int, box)) for box in frame.masked]
-        files = {f"frame{suffix}": content, "masked.json": json.dumps(masked).encode()}
-        if pictures is None:
-            return Packed(files, None)
-        steps = np.clip(pictures.defect_map * _MAP_STEPS, 0, 0xFFFF).astype(np.uint16)
-        if isinstance(pictures, LatePictures):  # to align all of it just for the record would double the cycle
-            files["placing.npz"] = _placing_of(pictures.placed)
-            cells = pictures.restored_cells[steps[pictures.defect_map > 0] >= _RESTORED_FROM]
-        else:
-            files["board.jpg"] = _encoded(".jpg", pictures.board, _JPEG)
-            cells = cells_of(pictures.restored)[steps >= _RESTORED_FROM]
-        restored = io.BytesIO()
-        np.save(restored, cells, allow_pickle=False)
-        files["map.png"], files["restored.npy"] = _encoded(".png", steps), restored.getvalue()
-        if self._golden is None or self._golden.pixels is not pictures.golden:
-            jpeg = _encoded(".jpg", pictures.golden, _JPEG)
-            self._golden = _Golden(pictures.golden, jpeg, hashlib.sha256(jpeg).hexdigest()[:32])
-        return Packed(files, self._golden)
 
 
 def identity_of(log: Database) -> str:
@@ -142,45 +82,40 @@ def read_frame(log: Database, record: Record) -> Frame | None:
     with _explained(log, record):
         if not (file := read_frame_file(log, record)):
             return None
-        masked = _BOXES.validate_json(_unpack(log, record, "masked")["masked.json"])
-        return Frame(record.source, picture_in(file[1], _AS_STORED), serial=record.serial, masked=masked)
+        masked = unpack_masked(_members(log, record, "masked"))
+        return Frame(record.source, unpack_picture(file[1]), serial=record.serial, masked=masked)
 
 
 def read_frame_file(log: Database, record: Record) -> tuple[str, bytes] | None:
     """The frame as an image file: its name's ending, and its content."""
     with _explained(log, record):
-        files = _unpack(log, record, "frame")
+        files = _members(log, record, "frame")
     return next(((ending, files[f"frame{ending}"]) for ending in (".jpg", ".png") if f"frame{ending}" in files), None)
 
 
 def read_pictures(log: Database, record: Record) -> Pictures | None:
     """Good for showing, not for judging again. None for a board that was not inspected, or when they are not kept."""
     with _explained(log, record):
-        files, golden = _unpack(log, record, "board", "placing", "map", "restored"), read_golden(log, record)
+        files, golden = _members(log, record, "board", "placing", "map", "restored"), read_golden(log, record)
         if not files or golden is None:
             return None
         if "board.jpg" in files:
-            board = picture_in(files["board.jpg"], _AS_STORED)
+            board = unpack_picture(files["board.jpg"])
         elif frame := read_frame_file(log, record):
-            board = _placed(picture_in(frame[1], _AS_STORED), files["placing.npz"], golden).whole()
+            board = unpack_placed(files, frame[1], golden)
         else:
             return None
-        steps, restored = picture_in(files["map.png"], cv2.IMREAD_ANYDEPTH), board.copy()
-        if board.shape != golden.shape or steps.shape != cells_of(golden).shape[:2]:
-            raise ValueError("its pictures differ in size")
-        cells_of(restored)[steps >= _RESTORED_FROM] = array_in(files["restored.npy"])
-        to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record.id])[0][0])
-        return Pictures(board, golden, restored, steps.astype(np.float32) / _MAP_STEPS, np.array(to_frame))
+        return unpack_pictures(files, board, golden, read_to_frame(log, record.id))
 
 
 def read_golden(log: Database, record: Record) -> Image | None:
     """It outlasts the recipe, but not the evidence."""
     rows = log.read("SELECT jpeg FROM evidence JOIN goldens ON golden = digest WHERE inspection_id = ?", [record.id])
     with _explained(log, record):
-        return picture_in(rows[0]["jpeg"], _AS_STORED) if rows else None
+        return unpack_picture(rows[0]["jpeg"]) if rows else None
 
 
-def _unpack(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
+def _members(log: Database, record: Record, *stems: str) -> dict[str, bytes]:
     if record.has_evidence:
         with suppress(FileNotFoundError), open_file(evidence_path(log, record.id), LARGEST_ZIP_BYTES) as file:
             return dict(read_members(file, lambda name: Path(name).stem in stems))
@@ -196,29 +131,3 @@ def _explained(log: Database, record: Record) -> Iterator[None]:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         path = evidence_path(log, record.id)
         raise RecordError(f"the evidence of record {record.id} in {path} cannot be read: {cause}") from error
-
-
-def _placing_of(placed: Placed) -> bytes:
-    file = io.BytesIO()
-    np.savez(file, landings=placed.warp.landings, **vars(placed.light))
-    return file.getvalue()
-
-
-def _placed(frame: Image, placing: bytes, golden: Image) -> Placed:
-    arrays = arrays_in(placing)
-    return Placed(frame, Warp(arrays.pop("landings")), Light(**arrays), Backdrop(golden, None))
-
-
-def _lossless(pixels: Image) -> bytes:
-    if np.ptp(pixels[::_SAMPLED_PX, ::_SAMPLED_PX], axis=2).any():  # so a colour frame is spared the slow split
-        return encode_png(pixels)
-    blue, green, red = cv2.split(pixels)
-    return encode_png(green if _same(blue, green) and _same(green, red) else pixels)
-
-
-def _same(first: Image, second: Image) -> bool:
-    return first.shape == second.shape and cv2.norm(first, second, cv2.NORM_INF) == 0
-
-
-def _encoded(suffix: str, pixels: Image, options: tuple[int, ...] = ()) -> bytes:
-    return cv2.imencode(suffix, pixels, options)[1].tobytes()

@@ -24,7 +24,7 @@ def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Yields a hidden file to fill bit by bit, which takes the name `path` once the block has ended well."""
-    draft = _draft_name(path)
+    draft = _draft_path(path)
     try:
         draft.touch(0o600 if private else 0o666)
         with synced_file(draft) as file:
@@ -59,7 +59,7 @@ def create_file(path: Path, content: bytes) -> None:
 def create_folder(path: Path) -> Iterator[Path]:
     """Yields a hidden folder to fill, which takes the name `path` once the block has ended well."""
     make_folder(path.parent)
-    draft = _draft_name(path)
+    draft = _draft_path(path)
     draft.mkdir()
     try:
         yield draft
@@ -77,9 +77,14 @@ def make_folder(folder: Path) -> None:
         sync_folder(each.parent)
 
 
+def nearest(folder: Path) -> Path:
+    """The folder itself, or the one in which it would be made."""
+    return next((place for place in (folder, *folder.parents) if os.path.lexists(place)), folder)
+
+
 @contextmanager
 def _draft(path: Path, content: bytes) -> Iterator[Path]:
-    draft = _draft_name(path)
+    draft = _draft_path(path)
     try:
         with synced_file(draft) as file:
             file.write(content)
@@ -89,22 +94,28 @@ def _draft(path: Path, content: bytes) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _draft_name(path: Path) -> Path:
+def _draft_path(path: Path) -> Path:
     _remove_abandoned_drafts(path.parent)
-    return path.with_name(f".{uuid.uuid4().hex}.partial")
+    return path.with_name(_new_draft_name())
+
+
+def _new_draft_name() -> str:
+    return f".{uuid.uuid4().hex}.partial"
 
 
 @cache  # once is enough, as whoever was killed starts anew; and a folder of overlays is slow to list
 def _remove_abandoned_drafts(folder: Path) -> None:
-    for draft in folder.glob(".*.partial"):
+    for draft in filter(is_draft, folder.glob(".*")):
         with suppress(OSError):
-            if _DRAFT_NAME.fullmatch(draft.name) and time.time() - draft.lstat().st_mtime > _ABANDONED_S:
-                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+            if time.time() - draft.lstat().st_mtime > _ABANDONED_S:
+                # Clocks can be wrong. Under another name, a draft that is alive after all cannot be taken half emptied.
+                doomed = draft.rename(draft.with_name(_new_draft_name()))
+                shutil.rmtree(doomed) if doomed.is_dir() else doomed.unlink()
 
 
 def is_draft(path: Path) -> bool:
-    """Whether this is what a killed write left behind."""
-    return path.name.startswith(".") and path.suffix == ".partial"
+    """Whether this is a write in hand, or what a killed one left behind."""
+    return bool(_DRAFT_NAME.fullmatch(path.name))
 
 
 def sync_folder(folder: Path) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pcb_inspector.store.errors import RecipeError
-from pcb_inspector.store.recipes import Recipe, check_target, existing_recipe, explained, load_recipe
+from pcb_inspector.store.errors import RecipeError, explained
+from pcb_inspector.store.recipes import Recipe, check_target, existing_recipe, load_recipe
 from pcb_inspector.store.revisions import append_revision, differences, read_revision, revision_numbers
 
 

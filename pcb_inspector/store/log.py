@@ -7,8 +7,9 @@ from pcb_inspector.inspection.values import Call, Frame, Inspection, Pictures
 from pcb_inspector.paths import as_text, data_folder
 from pcb_inspector.store.database import Database, insert, stamp
 from pcb_inspector.store.errors import LogError
-from pcb_inspector.store.evidence import Packer, digest_of, identity_of, remove_leftovers, save_evidence
+from pcb_inspector.store.evidence import digest_of, identity_of, remove_leftovers, save_evidence
 from pcb_inspector.store.lots import Lot
+from pcb_inspector.store.packing import Packer
 from pcb_inspector.store.recipes import Recipe
 from pcb_inspector.store.records import SIZE_COLUMNS, Mode, box_columns
 from pcb_inspector.store.retention import Retention, Worth, forget_deleted, offline_is_full, prune_some, worth_of

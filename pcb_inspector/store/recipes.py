@@ -1,10 +1,8 @@
-"""Finding, loading, saving and revising recipes. Any thread may call these."""
+"""Loading, saving and revising recipes; other packages also find them through here. Any thread may call these."""
 
 import hashlib
-import os
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,14 +10,22 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
-from natsort import natsorted
 
 from pcb_inspector.inspection.geometry import polygon_of
 from pcb_inspector.inspection.values import DEFAULT_THRESHOLD, Area, CameraSettings, Learned, Polygon, Reference
-from pcb_inspector.paths import as_text, data_folder, portable_name
-from pcb_inspector.store.assets import ASSET_NAME, Assets, read_assets, read_learned, write_assets, write_learned
-from pcb_inspector.store.errors import RecipeError
-from pcb_inspector.store.files import create_folder, is_draft
+from pcb_inspector.paths import as_text
+from pcb_inspector.store.assets import Assets, read_assets, read_learned, write_assets, write_learned
+from pcb_inspector.store.errors import RecipeError, explained
+from pcb_inspector.store.files import create_folder
+from pcb_inspector.store.recipe_folders import (
+    check_target,
+    existing_recipe,
+    fit_name,
+    list_recipes,
+    named_recipe,
+    recipes_folder,
+    resolve_recipe,
+)
 from pcb_inspector.store.recipe_limits import check_camera, check_drawings, check_markup
 from pcb_inspector.store.revisions import (
     Revision,
@@ -34,7 +40,23 @@ from pcb_inspector.store.revisions import (
 )
 from pcb_inspector.teaching.report import Taught, TeachReport
 
-_LONGEST_NAME = 80
+__all__ = [
+    "Changes",
+    "Recipe",
+    "changed",
+    "check_target",
+    "existing_recipe",
+    "fit_name",
+    "list_recipes",
+    "load_recipe",
+    "named_recipe",
+    "read_reference",
+    "recipes_folder",
+    "resolve_recipe",
+    "revise",
+    "save_taught",
+]
+
 _PLAIN_FIELDS = ("outline", "areas", "min_size_px", "code_places")  # a Reference and a Revision hold these alike
 
 
@@ -79,59 +101,6 @@ class Changes(TypedDict, total=False):
     learned: Learned | None
 
 
-def recipes_folder() -> Path:
-    return data_folder() / "recipes"
-
-
-def list_recipes() -> list[Path]:
-    """The recipes in the data folder, by name."""
-    with explained(f"cannot list the recipes in {recipes_folder()}"):
-        return natsorted(path for path in recipes_folder().glob("*") if not is_draft(path) and latest_revision(path))
-
-
-def fit_name(text: str) -> str:
-    """The nearest name that a folder may have on any system. It may be empty."""
-    return portable_name(text.strip().strip(". "))[:_LONGEST_NAME].strip(". ")
-
-
-def named_recipe(name: str) -> Path:
-    """The folder for a typed name, which is never taken for a path."""
-    if not name.strip():
-        raise RecipeError("a recipe needs a name")
-    if fit_name(name) != name.strip():
-        raise RecipeError(
-            f'a name has at most {_LONGEST_NAME} characters, none of < > : " / \\ | ? *, and no dot at either end, '
-            "and is not a Windows device such as AUX"
-        )
-    return recipes_folder() / name.strip()
-
-
-def resolve_recipe(name_or_dir: str | Path) -> Path:
-    """A Path, or text with a slash, is a folder. A bare name is in the data folder, unless that recipe is here."""
-    if not str(name_or_dir).strip():
-        raise RecipeError("a recipe needs a name")
-    with explained(f"cannot use {name_or_dir} as a recipe"):
-        folder = Path(os.path.expanduser(name_or_dir)).resolve()  # noqa: PTH111 (Path's raises on "~lot 7")
-        if isinstance(name_or_dir, Path) or name_or_dir in ("..", "~") or Path(name_or_dir).name != name_or_dir:
-            return folder
-        stored = (recipes_folder() / name_or_dir).resolve()
-        if not latest_revision(folder):
-            return stored
-        if latest_revision(stored) and stored != folder:
-            raise RecipeError(f"two recipes are named {name_or_dir}: give the folder, {folder} or {stored}")
-        return folder
-
-
-def existing_recipe(name_or_dir: str | Path) -> Path:
-    """The folder of a recipe that must be there."""
-    folder = resolve_recipe(name_or_dir)
-    with explained(f"cannot read the recipe {folder}"):
-        if not latest_revision(folder):
-            known = ", ".join(path.name for path in list_recipes()) or "none yet"
-            raise RecipeError(f"there is no recipe at {folder} (recipes by name: {known})")
-    return folder
-
-
 def load_recipe(name_or_dir: str | Path, revision: int | None = None) -> Recipe:
     """That revision, or else the newest. A damaged one is refused, never passed over for an older one."""
     folder = existing_recipe(name_or_dir)
@@ -151,20 +120,6 @@ def read_reference(folder: Path, saved: Revision) -> Reference:
     reference = replace(taught, learned=learned, **_plain(saved))
     check_drawings(reference)
     return reference
-
-
-def check_target(name_or_dir: str | Path) -> Path:
-    """The folder that `save_taught` would write to. Call it before teaching, so that a refusal wastes no work."""
-    folder = resolve_recipe(name_or_dir)
-    with explained(f"cannot save a recipe in {folder}"):
-        if number := latest_revision(folder):
-            with suppress(ValueError):  # teaching anew mends a damaged recipe; only a newer format is refused
-                read_revision(folder, number)
-        elif folder.exists() and not all(is_draft(path) or ASSET_NAME.match(path.name) for path in folder.iterdir()):
-            raise RecipeError(f"{folder} holds other files and is not a recipe: choose a new or empty folder")
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
-    return folder
 
 
 def save_taught(
@@ -279,14 +234,3 @@ def _recipe(folder: Path, number: int, revision: Revision, reference: Reference)
         who=revision.who,
         camera=revision.camera,
     )
-
-
-@contextmanager
-def explained(failure: str) -> Iterator[None]:
-    """Turns a fault of the disk, or a damaged file, into a RecipeError."""
-    try:
-        yield
-    except OSError as error:
-        raise RecipeError(f"{failure}: {error.strerror or error}") from error
-    except ValueError as error:
-        raise RecipeError(f"{failure}: {error}") from error

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, Validation
 from pcb_inspector.inspection.values import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Area, Box, CameraSettings, Polygon
 from pcb_inspector.paths import as_text
 from pcb_inspector.reading.files import MB, named, read_text
-from pcb_inspector.store.assets import Assets, LearnedAssets
+from pcb_inspector.store.assets import ASSET_NAME, Assets, LearnedAssets
 from pcb_inspector.store.errors import RecipeError
 from pcb_inspector.store.files import create_file
 from pcb_inspector.store.recipe_limits import check_camera, check_markup
@@ -24,7 +24,7 @@ REVISION_NAME = re.compile(r"revision-([0-9]{4,})\.json")
 _LARGEST_BYTES = 32 * MB  # the most areas, each with the most corners, take half of it
 _MOST_CODES = 2000
 _HIGHEST_NUMBER = 10**9
-_COARSEST_MM_PER_PX = 1000
+_COARSEST_MM_PER_PX = 10**9  # only so that sizes stay finite: a scale in the wrong unit must not cost a recipe
 _TIMES = Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))  # what every system can show
 
 
@@ -36,7 +36,8 @@ def check_threshold(threshold: float) -> float:
 
 def check_scale(mm_per_px: float | None) -> float | None:
     if mm_per_px is not None and not 0 < mm_per_px <= _COARSEST_MM_PER_PX:
-        raise RecipeError(f"the scale must be above 0 mm per pixel and at most {_COARSEST_MM_PER_PX}, not {mm_per_px}")
+        limits = f"above 0 mm per pixel and at most {_COARSEST_MM_PER_PX:,}"
+        raise RecipeError(f"the scale must be {limits}, not {mm_per_px}")
     return mm_per_px
 
 
@@ -86,6 +87,11 @@ def differences(old: Revision, new: Revision) -> tuple[str, ...]:
     if old.learned != new.learned:
         words.append("learned false calls changed" if new.learned else "learned false calls forgotten")
     return tuple(words)
+
+
+def is_recipe_file(name: str) -> bool:
+    """No such name holds a separator, so none can lead out of a folder."""
+    return bool(ASSET_NAME.fullmatch(name) or REVISION_NAME.fullmatch(name))
 
 
 def revision_numbers(folder: Path) -> list[int]:

@@ -1,5 +1,6 @@
 """Finding records."""
 
+import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -9,7 +10,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-from pcb_inspector.inspection.values import Verdict
+import numpy as np
+
+from pcb_inspector.inspection.values import Floats, Verdict
 from pcb_inspector.paths import as_text
 from pcb_inspector.store.database import Database, stamp
 from pcb_inspector.store.errors import RecordError
@@ -122,6 +125,11 @@ def read_record(log: Database, record_id: int) -> Record:
     for record in _read_records(log, [record_id]):
         return record
     raise RecordError(f"the log has no record {record_id}")
+
+
+def read_to_frame(log: Database, record_id: int) -> Floats:
+    """The mapping from the golden image to the frame, of a record whose board was aligned."""
+    return np.array(json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record_id])[0][0]))
 
 
 def known(log: Database, column: Literal["lot", "recipe", "operator"]) -> list[str]:

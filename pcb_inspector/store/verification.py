@@ -1,6 +1,5 @@
 """What people say about a record. Each step is added to a history; the machine's verdict is never touched."""
 
-import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from pcb_inspector.store.database import Database, insert, stamp
 from pcb_inspector.store.errors import RecordError
 from pcb_inspector.store.records import Record, box_columns
 from pcb_inspector.store.retention import worth_of
-from pcb_inspector.store.search import clean, read_record
+from pcb_inspector.store.search import clean, read_record, read_to_frame
 
 
 class Action(StrEnum):
@@ -57,8 +56,7 @@ def mark_missed(log: Database, record_id: int, golden_box: Box, kind: Kind, *, w
         golden_box = _within(golden_box, record.golden_size)
         if golden_box[0] >= golden_box[2] or golden_box[1] >= golden_box[3]:
             raise RecordError("the marked area is empty, or lies outside the picture")
-        to_frame = json.loads(log.read("SELECT to_frame FROM inspections WHERE id = ?", [record_id])[0][0])
-        box = moved_box(golden_box, np.array(to_frame))
+        box = moved_box(golden_box, read_to_frame(log, record_id))
         boxes = box_columns(_within(box, record.frame_size) if record.frame_size else box, golden_box)
         return _add(log, connection, record, who, {"action": Action.MISSED, "kind": Kind(kind), **boxes})
 

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -13,7 +14,7 @@ from pcb_inspector.care.manifest import BackupError
 from pcb_inspector.care.restore import restore
 from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.station import Station
-from pcb_inspector.store import evidence
+from pcb_inspector.store import evidence, files
 from pcb_inspector.store.log import Log
 from pcb_inspector.store.lots import open_lot, unfinished_lot
 from pcb_inspector.store.outbox import count_waiting
@@ -39,10 +40,15 @@ def rows(path):
 
 
 def test_a_restored_station_has_everything_and_goes_on(home, run, contents, boards, tmp_path, move_to):
-    for name in ("cameras/1.pfs", "captures/monday/frame_0001.png", "translations/pcb-inspector_de.qm"):
+    for name in (
+        "cameras/1.pfs",
+        "captures/monday/frame_0001.png",
+        "translations/pcb-inspector_de.qm",
+        "my/.film.partial",
+    ):
         (home / name).parent.mkdir(parents=True)
         (home / name).write_text(name)
-    (home / "recipes" / ".1234.partial").touch()
+    (home / "recipes" / f".{32 * 'a'}.partial").touch()
     assert run("backup", tmp_path / "stick")[0] == 0
     (backup,) = (tmp_path / "stick").iterdir()
     assert run("restore", backup, "--check")[0] == 0
@@ -86,7 +92,7 @@ def test_a_backup_during_a_run_that_prunes_restores_whole(home, boards, tmp_path
             assert json.loads(station.stdout.readline())["verdict"] == "OK"
         finally:
             station.kill()
-    assert backup.evidence_gone > 0
+    assert backup.evidence_gone > 0 and not backup.evidence_lost
 
     restore(backup.folder, tmp_path / "new")
     move_to(tmp_path / "new")
@@ -99,6 +105,46 @@ def test_a_backup_during_a_run_that_prunes_restores_whole(home, boards, tmp_path
         sums = "SELECT (SELECT total(bytes) FROM evidence) + total(length(jpeg)) FROM goldens"
         assert log.read("SELECT evidence_bytes FROM about")[0][0] == log.read(sums)[0][0]
     assert load_recipe("sensor", records[-1].revision).threshold == records[-1].threshold
+
+
+@pytest.mark.parametrize("harm", [os.unlink, lambda path: os.truncate(path, 100)], ids=["deleted", "cut short"])
+def test_lost_evidence_of_production_is_a_warning_and_the_rest_is_copied(home, run, tmp_path, harm):
+    harm(next(home.rglob("2.zip")))
+    status, out = run("backup", tmp_path / "stick")
+    assert (status, "1 production record, such as number 2, is missing or damaged" in out) == (1, True)
+    assert run("restore", *(tmp_path / "stick").iterdir(), "--check")[0] == 0
+    assert run("backup", tmp_path / "stick", "--no-evidence")[0] == 0
+
+
+def test_offline_evidence_may_be_deleted(home, run, boards, tmp_path):
+    run("inspect", boards / "bad.png", "--recipe", "sensor")
+    shutil.rmtree(next(home.glob("evidence/*/offline")))
+    status, out = run("backup", tmp_path / "stick")
+    assert (status, "pruned or deleted: the evidence of 1 record" in out) == (0, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a folder with an open file cannot be removed")
+def test_a_slow_copy_is_not_cleared_away_and_one_that_was_is_no_backup(home, tmp_path):
+    place, ages = tmp_path / "share", []
+
+    def take_two_days(*_):
+        (draft,) = place.glob(".*")
+        ages.append(time.time() - draft.stat().st_mtime)
+        os.utime(draft, (time.time() - 2 * 86400,) * 2)
+
+    whole = back_up(place, progress=take_two_days).folder
+    assert max(ages) < 86400
+
+    def let_another_program_tidy(*_):
+        if ages:
+            take_two_days()
+            ages.clear()
+            files._remove_abandoned_drafts.cache_clear()
+            files.replace_file(place / "note", b"")
+
+    with pytest.raises(BackupError, match="removed the copy"):
+        back_up(place, progress=let_another_program_tidy)
+    assert set(place.iterdir()) == {whole, place / "note"}
 
 
 def test_no_record_after_a_restore_can_be_taken_for_one_that_the_mes_has_had(home, backup, boards, tmp_path, move_to):

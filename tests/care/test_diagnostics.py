@@ -56,6 +56,7 @@ def test_processes_share_the_log_and_lose_no_line_as_it_rotates():
 
 def test_the_log_stays_small_and_is_never_held_open(monkeypatch):
     monkeypatch.setattr(diagnostics, "FILE_BYTES", 1000)
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])  # pytest's would keep the surrogate, and fail to report it
     with keeping_diagnostics():
         for number in range(200):
             logging.getLogger("pcb_inspector").info("line %s", number)

@@ -59,6 +59,11 @@ def test_a_sound_station_has_no_findings(home, examine, check):
     assert (home / "settings.ini").stat().st_mode == mode
 
 
+def test_an_empty_data_folder_stays_empty(run):
+    assert run("doctor", "--here", "--only", "folder", "--only", "log")[0] == 0
+    assert not any(data_folder().iterdir())
+
+
 def test_a_new_station_is_sound_and_gets_no_data_folder(run, tmp_path, monkeypatch):
     monkeypatch.setenv("PCB_INSPECTOR_HOME", str(tmp_path / "new"))
     status, out = run("doctor", "--only", "log")

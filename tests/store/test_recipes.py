@@ -171,6 +171,13 @@ def test_a_damaged_revision_names_its_cause(recipe, change, cause):
         load_recipe(recipe.folder)
 
 
+def test_what_is_odd_but_works_is_not_refused(make_taught):
+    taught = make_taught()
+    wide = replace(taught.reference, coarse_tolerance=np.full_like(taught.reference.tolerance, 150))
+    save_taught("loose parts", replace(taught, reference=wide), mm_per_px=5000)
+    assert load_recipe("loose parts").mm_per_px == 5000
+
+
 def test_each_missing_or_shortened_file_is_named_and_teaching_mends_it(recipe, tmp_path, make_taught):
     for original in recipe.folder.iterdir():
         copy = shutil.copytree(recipe.folder, tmp_path / "copy", dirs_exist_ok=True)

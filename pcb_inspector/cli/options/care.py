@@ -17,6 +17,7 @@ def add_commands(commands: Commands) -> None:
     backup = add_command(
         commands, "backup", "copy the data folder, also during a run", "backup:run_backup", device=False
     )
+    backup.epilog = "Exit status: 0 when it is complete, 1 when it lacks evidence of production, 2 when none was made."
     backup.add_argument("place", type=path, metavar="DIR", help="the backup is a new folder in it, named by the time")
     backup.add_argument("--no-evidence", action="store_true", help="leave out the records' pictures")
 
