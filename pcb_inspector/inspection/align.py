@@ -35,10 +35,10 @@ class Aligner:
         self._factor = shrink_factor(golden.shape, _KEYPOINT_PX)
         greys, masks = self._pyramid(cv2.cvtColor(golden, cv2.COLOR_BGR2GRAY)), self._pyramid(mask)
         self._small_golden = greys[self._factor]
-        self._finder = PoseFinder(self._small_golden, masks[self._factor])
         self._size, self._modes = (golden.shape[1], golden.shape[0]), BowModes(golden.shape)
         levels = [Landmarks(greys[f], masks[f], f, 16 if f > 1 else 32, 250 if f > 1 else 800) for f in greys]
         self._levels = [self._bow_fit(level) for level in levels[::-1] if len(level.centres)]
+        self._finder = PoseFinder(self._small_golden, masks[self._factor], turn_is_refined=_can_bend(levels[0]))
 
     def align(self, frame: Image) -> Pose:
         """Raises FrameError, with the likeliest cause, when this board is not to be seen sharply in the frame."""
@@ -58,8 +58,8 @@ class Aligner:
         return best.pose
 
     def _bow_fit(self, level: Landmarks) -> BowFit:
-        """A coarse level is too rough for the short waves. A few landmarks, which a defect could sway, only shift."""
-        count = max(3, len(self._modes.cost) // level.factor) if len(level.centres) >= 2 * _FEWEST_WITNESSES else 1
+        """A coarse level is too rough for the short waves."""
+        count = max(3, len(self._modes.cost) // level.factor) if _can_bend(level) else 1
         return BowFit(level, self._modes.at(level.centres)[:, :count], self._modes.cost[:count])
 
     def _pyramid(self, grey: Mask) -> dict[int, Mask]:
@@ -105,3 +105,8 @@ class Aligner:
         # On a nearly plain picture nothing speaks against the guess, and any difference is left to the network.
         pose = Pose(self._size, self._modes, bow, turn, shift)
         return _Fit(pose, 1 if recognised is None else recognised, sharpness, settled)
+
+
+def _can_bend(level: Landmarks) -> bool:
+    """A few landmarks, which a defect could sway, only shift the board."""
+    return len(level.centres) >= 2 * _FEWEST_WITNESSES

@@ -14,7 +14,6 @@ from pcb_inspector.inspection.values import Box, Floats, Mask
 from pcb_inspector.inspection.warp import NODE_PX, Warp
 
 _FEWEST_MATCHES = 6
-_METHODS = ("halved orb", "orb", "sift")
 _FEWEST_HALVED_MATCHES = 20  # a wrong guess costs more than the next method
 
 
@@ -55,8 +54,10 @@ class Pose:
 class PoseFinder:
     """Guesses a board's pose, at any rotation, from grey pictures that are shrunk by one and the same factor."""
 
-    def __init__(self, golden: Mask, mask: Mask) -> None:
+    def __init__(self, golden: Mask, mask: Mask, *, turn_is_refined: bool) -> None:
+        """Halved pictures give the turn to about a degree, which will do only if it is refined afterwards."""
         self._golden, self._mask = golden, mask
+        self._methods = ("halved orb", "orb", "sift") if turn_is_refined else ("orb", "sift")
         self._described: dict[str, tuple[Floats, Any]] = {}
 
     def guesses(self, frame: Mask) -> Iterator[Floats]:
@@ -65,7 +66,7 @@ class PoseFinder:
         same_size = np.abs(centred[:, 2]).max() <= 2
         if same_size:
             yield centred
-        for method in _METHODS:
+        for method in self._methods:
             if (guess := self.by_keypoints(frame, method)) is not None:
                 yield guess
         if not same_size:  # straight traces alone have no keypoints

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import Verdict
+from pcb_inspector.synthetic.samples import sample_boards
 
 
 def posed(golden, angle_deg, bow_px, scale=1.0):
@@ -29,6 +30,13 @@ def test_any_rotation_and_a_bow_are_found_to_a_fraction_of_a_pixel(green, angle_
     errors = np.linalg.norm(to_golden(pose.to_frame(points)) - points, axis=1)
     assert np.median(errors) < 0.15
     assert np.percentile(errors, 95) < 0.5
+
+
+def test_a_board_with_too_few_landmarks_to_correct_its_turn_gets_no_rough_guess(bench_for):
+    """Half a degree off, its edges differ all round, and these defects drown in that."""
+    samples = sample_boards(0, good=3, bad=39, size=(128, 96), pitch_px=8)
+    tiny = bench_for(samples, 3)
+    assert [tiny.inspect(samples[number].pixels).verdict for number in (10, 41)] == [Verdict.NG] * 2
 
 
 @pytest.mark.parametrize("angle_deg", [0, 37, 90, 180, 251])
