@@ -10,11 +10,11 @@ import numpy as np
 from pcb_inspector.autoencoder.encoding import NEARBY_PX
 from pcb_inspector.autoencoder.guided import Autoencoder
 from pcb_inspector.autoencoder.sessions import Device
-from pcb_inspector.autoencoder.tiles import Window, fill_in_tiles
+from pcb_inspector.autoencoder.tiles import fill_in_tiles
 from pcb_inspector.inspection.defect_map import Restoration, where_set
-from pcb_inspector.inspection.geometry import window_of
+from pcb_inspector.inspection.geometry import Window, boxes_of_pieces, window_of
 from pcb_inspector.inspection.placed import Placed
-from pcb_inspector.inspection.values import CELL_PX, Box, Floats, Image, Mask
+from pcb_inspector.inspection.values import CELL_PX, Box, Floats, Image
 from pcb_inspector.inspection.warp import NODE_PX
 from pcb_inspector.inspection.workers import CORES, on_all_cores
 
@@ -36,9 +36,11 @@ class Screen:
     def restore(self, board: Image, golden: Image, within: Sequence[Box]) -> Restoration:
         return self._autoencoder.restore(board, golden, within)
 
-    def doubts(self, placed: Placed, halved_frame: Image) -> list[Box] | None:
+    def doubts(self, placed: Placed, halved_frame: Image, anyway: Sequence[Box] = ()) -> list[Box] | None:
         suspicion = self._suspicion(placed, halved_frame)
         sure = cv2.dilate((suspicion >= _SURE).view(np.uint8), _NEIGHBOURS)
+        for box in anyway:
+            sure[window_of(box, SCREEN_CELL_PX)] = 1
         peaks = (suspicion > 0) & (suspicion == cv2.dilate(suspicion, _NEIGHBOURS)) & (sure == 0)
         cells = np.column_stack(where_set(peaks)[::-1])
         last = (np.array(placed.size) - _GLANCE_PX) // NODE_PX * NODE_PX
@@ -53,7 +55,8 @@ class Screen:
         doubted = cv2.dilate(sure, _NEIGHBOURS)
         for box in chain.from_iterable(on_all_cores(partial(self._glance, placed), filter(len, lots))):
             doubted[window_of(box, SCREEN_CELL_PX)] = 1
-        return _boxes_round(doubted, SCREEN_CELL_PX)
+        pieces = np.multiply(boxes_of_pieces(doubted), SCREEN_CELL_PX)
+        return list(map(tuple, pieces.tolist()))
 
     def _suspicion(self, placed: Placed, halved_frame: Image) -> Floats:
         golden = placed.backdrop.halved.golden
@@ -80,8 +83,3 @@ def suspicion_of(network: Autoencoder, halved_board: Image, halved_golden: Image
     """For each cell of the screen."""
     suspicion: Floats = network.cells_of_part(halved_board, halved_golden, NEARBY_PX // 2)[0]
     return suspicion
-
-
-def _boxes_round(cells: Mask, cell_px: int) -> list[Box]:
-    boxes = map(cv2.boundingRect, cv2.findContours(cells, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-    return [(x * cell_px, y * cell_px, (x + width) * cell_px, (y + height) * cell_px) for x, y, width, height in boxes]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.geometry import box_of, strongest_channel
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Mask
 
 _BRIDGE = np.ones((2, 2), np.uint8)  # hot cells with one cold cell between them are one mark
@@ -22,8 +22,7 @@ class Mark:
 
     @property
     def box(self) -> Box:
-        x, y, width, height = cv2.boundingRect(self.pixels)
-        return x, y, x + width, y + height
+        return box_of(self.pixels)
 
 
 def find_marks(defect_map: Floats, board: Image, restored: Image) -> list[Mark]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.calls import Mark, find_marks
+from pcb_inspector.inspection.checks import pixels_of
 from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.geometry import box_round, corners
 from pcb_inspector.inspection.late_pictures import LatePictures
@@ -68,9 +69,7 @@ def judge(frame: Frame, threshold: float, examine: Callable[[Image], tuple[Pictu
     """Times `examine` on the frame's pixels. A FrameError becomes the verdict ERROR."""
     started = perf_counter()
     try:
-        if frame.pixels is None:
-            raise FrameError(frame.fault or "the source gave no picture")
-        pictures, candidates = examine(frame.pixels)
+        pictures, candidates = examine(pixels_of(frame))
     except FrameError as error:
         return Inspection(frame.source, threshold, (perf_counter() - started) * 1000, reason=str(error))
     score = float(pictures.defect_map.max())

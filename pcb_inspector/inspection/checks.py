@@ -5,7 +5,7 @@ import numpy as np
 
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.geometry import edge_strength
-from pcb_inspector.inspection.values import Floats, Image, Mask
+from pcb_inspector.inspection.values import Floats, Frame, Image, Mask
 
 SMALLEST_SIDE_PX = 64
 _SCALES = (0.85, 1.2)  # of the taught magnification; beyond, resampling would lose detail or invent it
@@ -13,6 +13,12 @@ _EXPOSURES = (0.4, 2.5)  # of the taught brightness
 _LEAST_SHARPNESS = 0.4
 _MOST_NEWLY_CLIPPED = 0.08  # of the board
 _MOST_COLOUR_SHIFT = 0.2  # of the board's light, moved from one channel to another
+
+
+def pixels_of(frame: Frame) -> Image:
+    if frame.pixels is None:
+        raise FrameError(frame.fault or "the source gave no picture")
+    return frame.pixels
 
 
 def check_large_enough(image: Image) -> None:

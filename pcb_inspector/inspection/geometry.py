@@ -5,6 +5,8 @@ import numpy as np
 
 from pcb_inspector.inspection.values import Box, Floats, Image, Mask, Polygon
 
+Window = tuple[slice, slice]  # the rows and columns of an array
+
 
 def moved(points: Floats, homography: Floats) -> Floats:
     """(n, 2) points through a (3, 3) homography."""
@@ -19,6 +21,21 @@ def corners(box: Box) -> Floats:
 def box_round(points: Floats) -> Box:
     (x0, y0), (x1, y1) = np.rint(points.min(0)), np.rint(points.max(0))
     return int(x0), int(y0), int(x1), int(y1)
+
+
+def box_of(marked: Floats) -> Box:
+    """Round what is set in a mask, or round (n, 2) whole-numbered points."""
+    x, y, width, height = cv2.boundingRect(marked)
+    return x, y, x + width, y + height
+
+
+def boxes_of_pieces(mask: Mask) -> list[Box]:
+    """One for each connected piece that lies within no other."""
+    return list(map(box_of, cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]))
+
+
+def area_of(box: Box | None) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1]) if box else 0
 
 
 def moved_box(box: Box, homography: Floats) -> Box:
@@ -42,7 +59,7 @@ def overlap(one: Box, other: Box) -> Box | None:
     return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
 
 
-def window_of(box: Box, factor: int = 1) -> tuple[slice, slice]:
+def window_of(box: Box, factor: int = 1) -> Window:
     """The index of all that the box touches, in an array that is shrunk by `factor`."""
     x0, y0, x1, y1 = (max(0, edge) for edge in box)
     return np.s_[y0 // factor : -(-y1 // factor), x0 // factor : -(-x1 // factor)]

@@ -10,7 +10,7 @@ from pcb_inspector.inspection.values import Floats, Mask
 
 ALIKE = 0.6  # a landmark that correlates this well is recognised
 _FLATTEST = 2.0  # grey levels a pixel; a flatter square shows only noise
-_MOST_PIXELS, _USED_FIFTHS = 100_000, 1  # of a level
+_MOST_PIXELS = 100_000  # in all the squares of a level; beyond it, a fifth of them is used
 _SOBEL_GAIN = 8
 _BAND_TILES = 8
 _SWELLING_DOUBT = 5  # in landmarks: a few edges that face one way must not pass a shift off as swelling
@@ -37,7 +37,7 @@ class Landmarks:
         y, x = np.indices((side, side)).reshape(2, -1)
         self._square = np.stack([x - (side - 1) / 2, y - (side - 1) / 2, np.ones(len(x))]).astype(np.float32)
         # Among many, a part of each square's pixels will do. A knight's move apart, they cross edges of any direction.
-        used = (x + 2 * y) % 5 < (_USED_FIFTHS if len(top_left) * side**2 > _MOST_PIXELS else 5)
+        used = (x + 2 * y) % 5 < (1 if len(top_left) * side**2 > _MOST_PIXELS else 5)
         self._used = np.ascontiguousarray(self._square[:, used])
 
         def cut(image: Floats, pixels: Floats | slice = used) -> Floats:

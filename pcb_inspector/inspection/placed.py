@@ -25,7 +25,8 @@ class Backdrop:
 
     @cached_property
     def halved(self) -> "Backdrop":
-        fixture = None if self.fixture is None else cv2.inRange(shrunk(self.fixture, 2), 128, 255)
+        """A pixel that is partly board stays the frame's, or a speck at the edge would lose half of itself."""
+        fixture = None if self.fixture is None else cv2.inRange(shrunk(self.fixture, 2), 255, 255)
         return Backdrop(shrunk(self.golden, 2), fixture)
 
 

@@ -23,7 +23,7 @@ class Scorer:
     def __init__(self, reference: Reference, restore: Restorer) -> None:
         self.board_mask = board_mask_of(reference)
         self.unsteady = ignored_mask(reference.areas, reference.golden.shape, reference.code_places)
-        self._ignored = ignored_mask(reference.areas, reference.golden.shape)
+        self.ignored = ignored_mask(reference.areas, reference.golden.shape)
         self._weights = cell_weights(reference.areas, reference.golden.shape)
         self._restore = restore
         self._reference = reference
@@ -36,7 +36,8 @@ class Scorer:
         `restore` stands in for the recipe's restorer on the board as a whole.
         """
         restore = restore or self._restore
-        blind = self._blind_mask(masked)
+        codes = self.hidden_by(masked)
+        blind = ignored_mask(self._reference.areas, self.board_mask.shape, codes) if codes else self.ignored
         if blind is None:
             return self._score(board, self._reference, restore)
         # The network sees the golden image there. A difference would otherwise spill over the area's border.
@@ -45,13 +46,13 @@ class Scorer:
         scores[shrunk(blind, CELL_PX) == 255] = 0
         return cv2.copyTo(board, blind, restored), scores
 
-    def _blind_mask(self, masked: Sequence[Box]) -> Mask | None:
+    def hidden_by(self, masked: Sequence[Box]) -> list[Box]:
         """A code hides its taught place and a little round it. Anywhere else it is a stray label, and a defect."""
         codes = []
         for box, place in product(masked, self._reference.code_places):
             if overlap(box, place) and (near := overlap(box, grown(place, round(_CODE_PLAY * (place[2] - place[0]))))):
                 codes += [place, near]
-        return ignored_mask(self._reference.areas, self.board_mask.shape, codes) if codes else self._ignored
+        return codes
 
     def _score(self, board: Image, reference: Reference, restore: Restorer) -> tuple[Image, Floats]:
         restored, scores = score_board(board, reference, restore)

@@ -1,6 +1,7 @@
 """Scores a large board only where a quick first pass has doubts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from pcb_inspector.inspection.calls import Mark
 from pcb_inspector.inspection.defect_map import CONTEXT_PX, Restoration
-from pcb_inspector.inspection.geometry import box_round, grown, window_of
-from pcb_inspector.inspection.placed import Placed
+from pcb_inspector.inspection.geometry import area_of, box_round, grown, window_of
+from pcb_inspector.inspection.placed import Backdrop, Placed
 from pcb_inspector.inspection.scoring import Scorer
 from pcb_inspector.inspection.values import CELL_PX, LOWEST_THRESHOLD, Box, Floats, Image, Reference
 
@@ -19,8 +20,8 @@ _MOST_SHARE = 0.6  # of the board; beyond it, the whole is quicker than its piec
 
 
 class Screen(Protocol):
-    def doubts(self, placed: Placed, halved_frame: Image) -> list[Box] | None:
-        """Boxes round all that might be a mark, or None if that is much of the board."""
+    def doubts(self, placed: Placed, halved_frame: Image, anyway: Sequence[Box]) -> list[Box] | None:
+        """Boxes round all that might be a mark, and round `anyway`; or None if that is much of the board."""
 
     def restore(self, board: Image, golden: Image, within: Sequence[Box]) -> Restoration:
         """As a Restorer, within these boxes. Elsewhere the picture is unset, and nothing is found."""
@@ -33,17 +34,22 @@ class ScreenedScorer:
         self._scorer, self._screen = scorer, screen
         # The screen knows nothing of what is fainter than a mark at the ordinary sensitivity.
         self._sensitive = [box_round(np.array(area.points)) for area in reference.areas if area.sensitivity > 1]
+        # It sees the golden image in ignored areas, as the autoencoder does: what differs there dulls it next door.
+        unseen = None if scorer.ignored is None else scorer.ignored | ~scorer.board_mask
+        self._blind_backdrop = None if unseen is None else Backdrop(reference.golden, unseen)
         self._variants = [variant.box for variant in reference.learned.variants] if reference.learned else []
 
     def score(self, placed: Placed, halved_frame: Image, masked: Sequence[Box]) -> tuple[Image, Image, Floats] | None:
         """The board and its restoration, both shown only round the marks, and the map. None: score it whole."""
-        doubts = self._screen.doubts(placed, halved_frame)
+        seen = replace(placed, backdrop=self._blind_backdrop) if self._blind_backdrop else placed
+        codes = self._scorer.hidden_by(masked)  # they would dull it too
+        doubts = self._screen.doubts(seen, halved_frame, [*self._sensitive, *codes])
         if doubts is None:
             return None
         for margin_px in _MARGINS_PX:
-            boxes = [grown(box, margin_px) for box in (*doubts, *self._sensitive)]
+            boxes = [grown(box, margin_px) for box in doubts]
             around = [grown(box, CONTEXT_PX) for box in boxes]
-            if sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in around) > _MOST_SHARE * np.prod(placed.size):
+            if sum(map(area_of, around)) > _MOST_SHARE * np.prod(placed.size):
                 break
             board = placed.only([*around, *(grown(box, CONTEXT_PX + 16) for box in self._variants)])
             restored, defect_map = self._scorer.score(board, masked, partial(self._screen.restore, within=boxes))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pcb_inspector.inspection.geometry import strongest_channel
+from pcb_inspector.inspection.geometry import box_of, strongest_channel
 from pcb_inspector.inspection.values import Box, Floats, Image, Kind, Mask
 from pcb_inspector.synthetic import shapes
 from pcb_inspector.synthetic.noise import blend, log_uniform, pick, pick_row, shaded, smooth_noise
@@ -86,8 +86,7 @@ def paint_defects(image: Floats, geometry: Geometry, rng: Generator, kinds: Sequ
             marred = blend(image, paint, cv2.GaussianBlur(shape, (0, 0), softness) * np.float32(opacity / 255))
             changed = _visibly_changed(image, marred, shape)
             if cv2.countNonZero(changed) >= max(_FEWEST_PX, 0.2 * cv2.countNonZero(shape)):
-                x, y, width, height = cv2.boundingRect(changed)
-                defects.append(Defect(kind, (x, y, x + width, y + height)))
+                defects.append(Defect(kind, box_of(changed)))
                 image, labels[changed > 0] = marred, len(defects)
                 break
     return Painted(image, labels, tuple(defects))

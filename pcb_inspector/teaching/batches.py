@@ -36,7 +36,7 @@ def crops(examples: Sequence[Example], rng: Generator, count: int, cells: int, n
         board, golden, wanted = pick(rng, examples)
         y, x = rng.integers(0, np.array(wanted.shape[:2]) - cells + 1)
         window = np.s_[y * CELL_PX : (y + cells) * CELL_PX, x * CELL_PX : (x + cells) * CELL_PX]
-        turn = random_turn(rng)
+        turn = _random_turn(rng)
         inputs.append(encode(turn(board[window]), turn(golden[window]), nearby_px))
         targets.append(turn(wanted[y : y + cells, x : x + cells]).transpose(2, 0, 1))
     return np.stack(inputs), np.stack(targets)
@@ -70,10 +70,15 @@ def pooled(items: Iterator[_Item], size: int, fresh: int) -> Iterator[list[_Item
         yield pool
 
 
+def greatest(values: Floats, side: int) -> Floats:
+    """Of each square of this side."""
+    squares: Floats = values.reshape(len(values) // side, side, -1, side).max((1, 3))
+    return squares
+
+
 def _targets(pair: Pair) -> Floats:
     """(cells, cells, 5): whether each cell needs restoring, its weight, and the correction's three channels."""
-    height, width = pair.labels.shape
-    labels = pair.labels.reshape(height // CELL_PX, CELL_PX, width // CELL_PX, CELL_PX).max((1, 3))
+    labels = greatest(pair.labels, CELL_PX)
     need = labels > 0
     # A small defect fails a board as surely as a large one, so its few cells weigh more.
     weight = np.clip(12 / np.sqrt(np.bincount(labels.ravel()).clip(1)), 0.7, 5)[labels]
@@ -83,7 +88,7 @@ def _targets(pair: Pair) -> Floats:
     return np.dstack([need, weight, correction]).astype(np.float32)
 
 
-def random_turn(rng: Generator) -> Callable[[Floats], Floats]:
+def _random_turn(rng: Generator) -> Callable[[Floats], Floats]:
     """One of the square's eight symmetries."""
     transposed, flip = rng.random() < 0.5, pick(rng, [None, 0, 1, -1])
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.geometry import overlap, window_of
+from pcb_inspector.inspection.geometry import boxes_of_pieces, overlap, window_of
 from pcb_inspector.inspection.values import Box, Mask
 from pcb_inspector.teaching.golden import golden_of, on_fixture
 from pcb_inspector.teaching.stack import KeptBoard
@@ -18,8 +18,7 @@ def code_places(boards: Sequence[KeptBoard]) -> tuple[Box, ...]:
     for box in (box for board in boards for box in board.codes):
         if 2 * sum(any(overlap(box, other) for other in board.codes) for board in boards) > len(boards):
             usual[window_of(box)] = 255
-    places = map(cv2.boundingRect, cv2.findContours(usual, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-    return tuple((x, y, x + width, y + height) for x, y, width, height in places)
+    return tuple(boxes_of_pieces(usual))
 
 
 def made_alike(boards: Sequence[KeptBoard], blind: Mask | None) -> Sequence[KeptBoard]:

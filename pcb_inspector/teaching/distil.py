@@ -12,7 +12,7 @@ from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.geometry import shrunk
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image
 from pcb_inspector.synthetic.pairs import Pair
-from pcb_inspector.teaching.batches import Example, crops
+from pcb_inspector.teaching.batches import Example, crops, greatest
 
 _FAINT_CONFIDENCE, _PLAIN_CONFIDENCE = 0.1, 0.7  # the second is just under the weakest mark that is kept
 _CROP_CELLS = 16
@@ -44,11 +44,6 @@ def halved_board(board: Image, rng: Generator) -> Image:
 
 def _targets(pair: Pair, confidence: Floats) -> Floats:
     """(rows, columns, 2) for the screen's cells: whether each must be looked at, and its weight."""
-
-    def greatest(values: Floats, side: int) -> Floats:
-        pooled_values: Floats = values.reshape(len(values) // side, side, -1, side).max((1, 3))
-        return pooled_values
-
     # Painted defects count even where the autoencoder misses them, as a margin.
     confidence, painted = greatest(confidence, 2), greatest(pair.labels, 2 * CELL_PX) > 0
     need = (confidence >= _PLAIN_CONFIDENCE) | painted

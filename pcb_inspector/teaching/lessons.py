@@ -10,7 +10,7 @@ from pcb_inspector.inspection.areas import board_mask_of, cell_weights
 from pcb_inspector.inspection.calls import label_marks
 from pcb_inspector.inspection.defect_map import Restorer
 from pcb_inspector.inspection.excuses import excuse_variants
-from pcb_inspector.inspection.geometry import disc, grown, moved_box, overlap, window_of
+from pcb_inspector.inspection.geometry import Window, area_of, disc, grown, moved_box, overlap, window_of
 from pcb_inspector.inspection.values import (
     CELL_PX,
     DEFAULT_THRESHOLD,
@@ -54,7 +54,7 @@ class Lessons:
         self._features = Features(reference.golden, board_mask_of(reference))
         self._limit = np.full_like(reference.tolerance, np.inf)  # of the ceiling, set by confirmed defects
         self._marks: list[_FaintMark] = []
-        self._defects: list[tuple[tuple[slice, slice], float]] = []  # the cells of each, and the ceiling it allows
+        self._defects: list[tuple[Window, float]] = []  # the cells of each, and the ceiling it allows
 
     def excuse(self, calls: Sequence[Call], pictures: Pictures, threshold: float, suspect: Sequence[Box]) -> None:
         """No variant takes in a `suspect` box of the frame."""
@@ -90,7 +90,7 @@ class Lessons:
     def drop_variants_of(self, defect: Box) -> None:
         """Those that may be a picture of this very defect, as they lie mostly on it."""
         near = grown(defect, _REACH_CELLS * CELL_PX)
-        self._variants = [each for each in self._variants if 2 * _area(overlap(each.box, near)) < _area(each.box)]
+        self._variants = [each for each in self._variants if 2 * area_of(overlap(each.box, near)) < area_of(each.box)]
 
     def forget_at(self, defect: Box) -> None:
         near = grown(defect, _REACH_CELLS * CELL_PX)
@@ -120,7 +120,7 @@ class Lessons:
         x0, y0, x1, y1 = (edge * CELL_PX for edge in _box_round(mark, _VARIANT_MARGIN_CELLS))
         box = (x0, y0, x1, y1)
         in_frame = moved_box(box, pictures.to_frame)
-        too_much = len(self._variants) >= MOST_VARIANTS or (x1 - x0) * (y1 - y0) > LARGEST_VARIANT_PX**2
+        too_much = len(self._variants) >= MOST_VARIANTS or area_of(box) > LARGEST_VARIANT_PX**2
         if too_much or any(overlap(in_frame, other) for other in suspect):
             return
         variant, before = Variant(box, pictures.board[window_of(box)].copy()), scores[mark].max()
@@ -131,10 +131,6 @@ class Lessons:
     def _apply(self, variants: Sequence[Variant], scores: Floats, pictures: Pictures) -> None:
         warm = LOWEST_THRESHOLD / float(self._weights.max())
         excuse_variants(scores, pictures.board, self._reference, self._restore, variants, warm)
-
-
-def _area(box: Box | None) -> int:
-    return (box[2] - box[0]) * (box[3] - box[1]) if box else 0
 
 
 def _box_round(mark: Mask, margin: int) -> Box:

@@ -10,15 +10,15 @@ import cv2
 import numpy as np
 
 from pcb_inspector.errors import FrameError, TeachError
+from pcb_inspector.inspection import checks
 from pcb_inspector.inspection.areas import filled, ignored_mask
-from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX, check_large_enough, check_not_blank, crispness, is_grey
-from pcb_inspector.inspection.geometry import shifted_box
+from pcb_inspector.inspection.checks import SMALLEST_SIDE_PX
+from pcb_inspector.inspection.geometry import Window, shifted_box
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import CELL_PX, Box, Frame, Image, Mask
 from pcb_inspector.teaching.markup import NO_MARKUP, Markup
 from pcb_inspector.teaching.outline import board_mask
 from pcb_inspector.teaching.report import LeftOut
-from pcb_inspector.teaching.scratch import Window
 
 ELECTORS = 7  # frames that choose the anchor
 WHOLE_PX = 2 * CELL_PX
@@ -62,17 +62,16 @@ def line_up(frames: Iterable[Frame], take: Callable[[Board], _Taken], markup: Ma
         for frame in frames:
             markup = replace(markup, drawn_on=frame.source) if markup.drawn_on is None else markup
             try:
-                if frame.pixels is None:
-                    raise FrameError(frame.fault or "the source gave no picture")
-                check_large_enough(frame.pixels)
-                if (content := hashlib.sha256(np.ascontiguousarray(frame.pixels).data).digest()) in first_with:
+                pixels = checks.pixels_of(frame)
+                checks.check_large_enough(pixels)
+                if (content := hashlib.sha256(np.ascontiguousarray(pixels).data).digest()) in first_with:
                     raise FrameError(f"it is a copy of {first_with[content]}")  # and has no vote
             except FrameError as error:
                 left_out.append(LeftOut(frame.source, str(error)))
             else:
                 first_with[content] = frame.source
-                mask = filled(markup.outline, frame.pixels.shape) if markup.outline else board_mask(frame.pixels)
-                yield Board(frame.source, frame.pixels, mask, frame.masked)
+                mask = filled(markup.outline, pixels.shape) if markup.outline else board_mask(pixels)
+                yield Board(frame.source, pixels, mask, frame.masked)
 
     found = readable()
     anchor, electors = _elect(list(islice(found, ELECTORS)), left_out, markup)
@@ -107,7 +106,7 @@ def shift_into(window: Window) -> tuple[int, int]:
 
 class _Anchor:
     def __init__(self, found: Board, markup: Markup) -> None:
-        check_not_blank(found.pixels)
+        checks.check_not_blank(found.pixels)
         if min(cv2.boundingRect(found.outline)[2:]) < SMALLEST_SIDE_PX and markup.outline:
             raise FrameError(f"the outline takes in under {SMALLEST_SIDE_PX} pixels of the picture on a side")
         window = window_round(found.outline, _MARGIN)
@@ -162,10 +161,12 @@ def _most_typical_first(electors: list[Board]) -> list[Board]:
     """A board that is cut off or lacks a part has an unusual area, and a dark or blurred one has unusual edges."""
     if not electors:
         return []
-    traits = np.log([(cv2.countNonZero(found.outline), 1 + crispness(found.pixels[..., 1])) for found in electors])
+    traits = np.log(
+        [(cv2.countNonZero(found.outline), 1 + checks.crispness(found.pixels[..., 1])) for found in electors]
+    )
     oddity = np.abs(traits - np.median(traits, 0)) @ (1, 0.1)
     # A grey anchor would recognise colour boards too, and make the whole recipe blind to colour.
-    grey = np.array([is_grey(found.pixels[::7, ::7].reshape(-1, 3)) for found in electors])
+    grey = np.array([checks.is_grey(found.pixels[::7, ::7].reshape(-1, 3)) for found in electors])
     oddity += 100 * (grey != (grey.mean() > 0.5))
     return [electors[index] for index in np.argsort(oddity // 0.03, kind="stable")]
 

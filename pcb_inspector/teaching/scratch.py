@@ -13,11 +13,10 @@ from typing import IO, Self
 import numpy as np
 
 from pcb_inspector.errors import TeachError
+from pcb_inspector.inspection.geometry import Window
 from pcb_inspector.inspection.values import Floats
 from pcb_inspector.inspection.workers import on_all_cores
 from pcb_inspector.paths import data_folder
-
-Window = tuple[slice, slice]
 
 IN_MEMORY_BYTES = 256 << 20  # a small product never touches the disk
 _BAND_ROWS = 32  # a band of every board fits the processor's cache

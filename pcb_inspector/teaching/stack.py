@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pcb_inspector.inspection.geometry import shifted_box
+from pcb_inspector.inspection.geometry import Window, shifted_box
 from pcb_inspector.inspection.values import Box, Frame, Image, Mask
 from pcb_inspector.teaching.line_up import WHOLE_PX, Board, line_up, shift_into, window_round
 from pcb_inspector.teaching.markup import Markup
 from pcb_inspector.teaching.report import LeftOut
-from pcb_inspector.teaching.scratch import Kept, Scratch, Window
+from pcb_inspector.teaching.scratch import Kept, Scratch
 
 _KEPT_MARGIN = 0.014  # room for the play of moving parts
 

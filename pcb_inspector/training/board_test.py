@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from pcb_inspector.inspection.geometry import moved_box, window_of
+from pcb_inspector.inspection.geometry import area_of, moved_box, window_of
 from pcb_inspector.inspection.values import CELL_PX, Box, Call, Frame, Inspection, Verdict
 from pcb_inspector.sources.folder import read_frames
 from pcb_inspector.teaching.report import Progress
@@ -138,8 +138,7 @@ def _finds(call: Box, label: Box) -> bool:
         near, far = np.reshape(outer, (2, 2))
         return bool(((near - _SLACK_PX <= _centre(inner)) & (_centre(inner) <= far + _SLACK_PX)).all())
 
-    call_area, label_area = ((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (call, label))
-    return (holds_centre(call, label) or holds_centre(label, call)) and call_area <= _MOST_AREAS * label_area
+    return (holds_centre(call, label) or holds_centre(label, call)) and area_of(call) <= _MOST_AREAS * area_of(label)
 
 
 def _centre(box: Box) -> np.ndarray:

@@ -10,7 +10,14 @@ import numpy as np
 from pcb_inspector.errors import FrameError
 from pcb_inspector.inspection.checks import check_large_enough
 from pcb_inspector.inspection.equalise import equalising_table
-from pcb_inspector.inspection.geometry import overlap, shifted_box, strongest_channel, window_of
+from pcb_inspector.inspection.geometry import (
+    area_of,
+    boxes_of_pieces,
+    overlap,
+    shifted_box,
+    strongest_channel,
+    window_of,
+)
 from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.sources.decode import read_image
 from pcb_inspector.training.datasets import Sample
@@ -48,7 +55,7 @@ def load_pair(sample: Sample) -> Pair:
         raise DatasetError(f"{sample.image} has {ours} pixels, but its reference {sample.reference} has {theirs}")
     differences = _differences(board, reference)
     if sample.labels is None:
-        if sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in differences) > _MOST_DIFFERENT * board.size / 3:
+        if sum(map(area_of, differences)) > _MOST_DIFFERENT * board.size / 3:
             raise DatasetError(f"{sample.image} differs all over from {sample.reference}: a pair must show one view")
         return Pair(sample, board, reference, equalising_table(board), tuple(Label(b, None) for b in differences), ())
     defects = check_fit(sample.labels, sample.image, board.shape[1], board.shape[0])
@@ -76,6 +83,4 @@ def _differences(board: Image, reference: Image) -> list[Box]:
     beyond = cv2.max(cv2.subtract(board, cv2.dilate(reference, near)), cv2.subtract(cv2.erode(reference, near), board))
     visible = cv2.inRange(strongest_channel(beyond), _VISIBLE, 255)
     grown = cv2.dilate(visible, np.ones((2 * _MARGIN_PX + 1,) * 2, np.uint8))
-    outlines = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    boxes = [(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)]
-    return [box for box in boxes if cv2.countNonZero(visible[window_of(box)]) >= _FEWEST_PX]
+    return [box for box in boxes_of_pieces(grown) if cv2.countNonZero(visible[window_of(box)]) >= _FEWEST_PX]

@@ -84,6 +84,7 @@ def test_a_damaged_model_is_named():
 @pytest.mark.parametrize("name", list(shipped.STEPS))
 def test_the_command_that_trains_a_shipped_model_is_seeded(tmp_path, monkeypatch, name):
     monkeypatch.setattr(shipped, "POOL", {"base": 16, "namer": 64, "screen": 16})
+    monkeypatch.setattr(shipped, "_SCREEN_TRIALS", 4)
     models = []
     for _ in range(2):
         shipped.train(name, tmp_path, steps=3)

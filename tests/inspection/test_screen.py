@@ -9,8 +9,9 @@ import onnx
 import pytest
 
 from pcb_inspector.autoencoder.runtime import open_inspector, shipped_model
+from pcb_inspector.autoencoder.screen import Screen
 from pcb_inspector.errors import InspectorError
-from pcb_inspector.inspection.geometry import moved
+from pcb_inspector.inspection.geometry import moved, window_of
 from pcb_inspector.inspection.late_pictures import LatePictures
 from pcb_inspector.inspection.prepare import Preparer
 from pcb_inspector.inspection.values import Area, Frame, Reference, Verdict
@@ -33,9 +34,10 @@ def large(bench_for, large_samples):
     return bench_for(large_samples, 2)
 
 
-def both_ways(reference, pixels):
+def both_ways(reference, pixels, codes=()):
     """The screened inspection, once it has been found equal to the whole one."""
-    screened, whole = (open_inspector(reference, screened=on).inspect(Frame("x", pixels), 1) for on in (True, False))
+    frame = Frame("x", pixels, masked=codes)
+    screened, whole = (open_inspector(reference, screened=on).inspect(frame, 1) for on in (True, False))
     assert screened.verdict is whole.verdict
     assert [(call.box, call.kind) for call in screened.calls] == [(call.box, call.kind) for call in whole.calls]
     assert [call.score for call in screened.calls] == pytest.approx([call.score for call in whole.calls], rel=0.01)
@@ -91,10 +93,11 @@ def test_a_board_with_defects_all_over_is_scored_whole(large):
     assert len(screened.calls) > 100
 
 
-def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
-    def square(x, y):
-        return (x, y), (x + 200, y), (x + 200, y + 200), (x, y + 200)
+def square(x, y, side=200):
+    return (x, y), (x + side, y), (x + side, y + side), (x, y + side)
 
+
+def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     reference = replace(
         large.reference, areas=(Area(square(200, 200), 4), Area(square(900, 500), 0), Area(square(2000, 9), 2))
     )
@@ -105,6 +108,42 @@ def test_a_sensitive_area_is_always_scored_and_an_ignored_one_never(large):
     assert not screened.pictures.defect_map[126:174, 226:274].any()
     assert whole.pictures.defect_map[50:100, 50:100].any()
     assert np.allclose(*(each.pictures.defect_map[50:100, 50:100] for each in (screened, whole)), rtol=0.02)
+
+
+@pytest.mark.parametrize("blind", ["ignored", "codes"])
+def test_specks_that_touch_what_is_not_inspected_are_found_as_without_the_screen(large, blind):
+    golden, corners = large.reference.golden, [(151 + 170 * (n % 8), 140 + 190 * (n // 8)) for n in range(32)]
+    codes = tuple((x, y, x + 60, y + 60) for x, y in corners[:12] if blind == "codes")
+    areas = tuple(Area(square(x, y, 60)) for x, y in corners if blind == "ignored")
+    reference, found = replace(large.reference, areas=areas, code_places=codes), 0
+    for seed in range(3):
+        rng, board = np.random.default_rng(seed), golden.copy()
+        for x, y in corners[: len(codes or areas)]:
+            board[y : y + 60, x : x + 60] = golden[y : y + 60, x + 3 : x + 63]
+            speck = board[y + rng.integers(57) :, x + 60 :][:3, :3]
+            speck[:] = cv2.add(speck, (int(rng.choice([-1, 1]) * rng.integers(18, 36)),) * 3)
+        screened, whole = both_ways(reference, board, codes)
+        assert isinstance(screened.pictures, LatePictures)
+        assert len(screened.at_threshold(0.7).calls) == len(whole.at_threshold(0.7).calls)
+        found += len(screened.calls)
+    assert found >= 10
+
+
+def test_nothing_is_read_of_the_restoration_where_it_is_unset(large, monkeypatch):
+    expected, restore = large.inspect(large.bad[0].pixels), Screen.restore
+
+    def with_rubbish(screen, board, golden, within):
+        restoration = restore(screen, board, golden, within)
+        unset = (restoration.confidence == 0).repeat(4, 0).repeat(4, 1)
+        for box in within:
+            unset[window_of(box)] = False
+        restoration.image[unset] = (255, 0, 255)
+        return restoration
+
+    monkeypatch.setattr(Screen, "restore", with_rubbish)
+    seen = large.inspect(large.bad[0].pixels)
+    assert seen.candidates == expected.candidates != ()
+    assert np.array_equal(seen.pictures.restored, expected.pictures.restored)
 
 
 def shifted(network, log_odds):
