@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from pcb_inspector.line.identity import code_settings_for, codes_in, with_codes
 from pcb_inspector.paths import as_text
 from pcb_inspector.sources.ahead import one_ahead
 from pcb_inspector.sources.decode import read_image
-from pcb_inspector.sources.folder import read_frames
+from pcb_inspector.sources.folder import read_frame
 from pcb_inspector.sources.goldens import GoldenImages
 from pcb_inspector.store.log import Log, Mode
 from pcb_inspector.store.lots import Lot
@@ -124,13 +125,17 @@ class Station:
     def run_files(
         self, files: Iterable[Path], serial: Callable[[], str | None] = lambda: None
     ) -> Generator[tuple[Frame, Inspection], None, None]:
-        """As `run`, but while one board is recorded the next is judged, and the one after that decoded.
+        """As `run`, but the next board is decoded and judged while this one is judged and recorded. Only two are held.
 
         No board is recorded until it is asked for. `serial` gives its serial number then, if one was scanned.
         """
+
+        def judge(decoding: Future[Frame]) -> tuple[Frame, _Judged]:
+            return (frame := decoding.result()), self._identify_and_judge(frame)
+
         with (
-            closing(read_frames(files)) as frames,
-            closing(one_ahead(lambda frame: (frame, self._identify_and_judge(frame)), frames, "judge")) as early,
+            ThreadPoolExecutor(1, "decode") as decoder,
+            closing(one_ahead(judge, (decoder.submit(read_frame, file) for file in files), "judge")) as early,
         ):
             for frame, judged in early:
                 if (scanned := serial()) or judged.standard is not self._recipe:  # since it was judged

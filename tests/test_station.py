@@ -118,3 +118,22 @@ def test_a_fault_ends_a_run_of_files_at_its_own_board(recipe, files, monkeypatch
     with Station(recipe) as station, pytest.raises(DeviceError):
         list(station.run_files(files))
     assert query("SELECT source FROM inspections") == [(str(file),) for file in files[:2]]
+
+
+def test_a_run_of_files_reads_one_ahead_and_records_all_before_a_failed_read(recipe, files, monkeypatch):
+    asked = []
+
+    def fail_on_the_third(file):
+        asked.append(file)
+        if file == files[2]:
+            raise MemoryError
+        return read_frame(file)
+
+    monkeypatch.setattr(station_module, "read_frame", fail_on_the_third)
+    with Station(recipe) as station:
+        with closing(station.run_files(files)) as boards:
+            next(boards)
+        assert asked == files[:2]
+        with pytest.raises(MemoryError):
+            list(station.run_files(files))
+    assert query("SELECT source FROM inspections") == [(str(files[n]),) for n in (0, 0, 1)]
