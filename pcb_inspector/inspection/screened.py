@@ -34,7 +34,7 @@ class ScreenedScorer:
         self._scorer, self._screen = scorer, screen
         # The screen knows nothing of what is fainter than a mark at the ordinary sensitivity.
         self._sensitive = [box_round(np.array(area.points)) for area in reference.areas if area.sensitivity > 1]
-        # It sees the golden image in ignored areas, as the autoencoder does: what differs there dulls it next door.
+        # Like the autoencoder, it gets the golden image in ignored areas: a difference there would hide one beside it.
         unseen = None if scorer.ignored is None else scorer.ignored | ~scorer.board_mask
         self._blind_backdrop = None if unseen is None else Backdrop(reference.golden, unseen)
         self._variants = [variant.box for variant in reference.learned.variants] if reference.learned else []
@@ -42,7 +42,7 @@ class ScreenedScorer:
     def score(self, placed: Placed, halved_frame: Image, masked: Sequence[Box]) -> tuple[Image, Image, Floats] | None:
         """The board and its restoration, both shown only round the marks, and the map. None: score it whole."""
         seen = replace(placed, backdrop=self._blind_backdrop) if self._blind_backdrop else placed
-        codes = self._scorer.hidden_by(masked)  # they would dull it too
+        codes = self._scorer.hidden_by(masked)  # these move from board to board, so they are scored instead
         doubts = self._screen.doubts(seen, halved_frame, [*self._sensitive, *codes])
         if doubts is None:
             return None

@@ -130,17 +130,13 @@ class Call:
 
 @dataclass(frozen=True, eq=False)
 class Pictures:
-    """What an inspection saw, all in the golden image's coordinates."""
+    """What an inspection saw, in the golden image's coordinates. `board` and `restored` may be made when first read."""
 
     board: Image = field(repr=False)  # aligned, with its light matched to the golden image
     golden: Image = field(repr=False)
     restored: Image = field(repr=False)
     defect_map: Floats = field(repr=False)  # (height / CELL_PX, width / CELL_PX) float32 scores
     to_frame: Floats = field(repr=False)  # (3, 3) homography from these pictures to the frame, bow left out
-
-    def assembled(self) -> "Pictures":
-        """`board` and `restored` may be made only when first read. This does it now, on a thread that can wait."""
-        return Pictures(self.board, self.golden, self.restored, self.defect_map, self.to_frame)
 
 
 @dataclass(frozen=True, eq=False)
