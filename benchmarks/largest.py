@@ -16,6 +16,7 @@ from benchmarks.meters import usage
 from benchmarks.table import mb, whole_s
 from harness import PROGRAM
 from harness.blots import blotted
+from pcb_inspector.inspection.geometry import overlap
 from pcb_inspector.inspection.values import Image
 from pcb_inspector.synthetic.samples import sample_boards
 
@@ -66,7 +67,9 @@ def measure(width: int, height: int) -> bool:
     for board in boards:
         calls = [call["box"] for call in board.get("defects", [])]
         print(f"  {Path(board['image']).stem}: {board['verdict']} {board.get('reason') or calls}", flush=True)
-    return [board["verdict"] for board in boards] == ["OK", "NG"]
+    spot = (width - 210, height - 210, width - 198, height - 198)
+    found = any(overlap(call["box"], spot) for call in boards[-1].get("defects", []))
+    return found and [board["verdict"] for board in boards] == ["OK", "NG"]
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def _inspections(work: Work, model: Path) -> Table:
         ["Frame", "First verdict", "A board"],
     )
     for size in work.ends:
-        folder = work.lot(work.boards(size, "good"), work.many(30 if size < 1 else 6))
+        folder = work.lot(work.boards(size, "good"), work.many(30 if size < 1 else 5))
         moments = line_times(*PROGRAM, "inspect", folder, "--model", model, "--json")
         table.add(f"{size:g} MP", ms(moments[0]), ms(a_board_s(moments)))
     return table
