@@ -205,6 +205,7 @@ class MainWindow(QMainWindow):
 
     def _take_scan(self, text: str) -> None:
         if self._line_runs():
+            self.lost_scan.hide()
             self.status_line.set_text(self.tr("The scan {0} went to Operate.").format(text))
             self.inspect.controls.take_scan(text)
         elif "records" in vars(self) and self.shown is self.records:

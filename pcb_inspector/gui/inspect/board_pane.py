@@ -38,6 +38,7 @@ class BoardPane(QWidget):
         self._no_picture_reason = ""
         self._preview_threshold: float | None = None
         self._zoomed_to_call = False
+        self._on_screen = False  # unlike isVisible, false in a minimised window
         layout = column(self.viewer, self.sight, self.close_up, self.threshold)
         layout.setStretchFactor(self.viewer, 1)
         layout.setStretchFactor(self.close_up, 1)
@@ -71,15 +72,17 @@ class BoardPane(QWidget):
             self.viewer.view.zoom_to(self._run.records[self._board].missed[row - len(calls)].golden_box)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._on_screen = True
         self._report_sight()
         self._fetch_pictures()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self._on_screen = False
         self._report_sight()
 
     def _report_sight(self) -> None:
-        self._shelf.watched = self._run.following and self.isVisible()
-        self._run.set_in_sight(self.isVisible() and not self._awaits_pictures())
+        self._shelf.watched = self._run.following and self._on_screen
+        self._run.set_in_sight(self._on_screen and not self._awaits_pictures())
 
     def _awaits_pictures(self) -> bool:
         inspected = self._board is not None and self._board.inspection.verdict is not Verdict.ERROR
@@ -96,7 +99,7 @@ class BoardPane(QWidget):
         self._preview_threshold = self.threshold.trial
         self.job.cancel()
         self.viewer.set_pictures(self._shelf.get(board) if board else None)
-        if self.isVisible():
+        if self._on_screen:
             self._fetch_pictures()
         if self._zoomed_to_call:  # the next board's calls are elsewhere
             self._zoomed_to_call = False

@@ -26,6 +26,7 @@ class Run(QObject):
         super().__init__(parent)
         self.holding = True
         self._in_sight = True
+        self._sighted: Board | None = None  # the last whose picture was on the screen
         self._glance = QTimer(self, singleShot=True, interval=GLANCE_MS)
         self._glance.timeout.connect(self._end_glance)
         self.begin(None, [])
@@ -59,8 +60,8 @@ class Run(QObject):
 
     @property
     def just_appeared(self) -> bool:
-        """Whether nobody can have looked at the shown board: it is out of sight, or has just come by itself."""
-        return not self._in_sight or time.monotonic() < self._noticed_s
+        """Whether nobody can have looked at the shown board: it was never in sight, or has just come by itself."""
+        return not (self._in_sight or self._sighted is self.shown) or time.monotonic() < self._noticed_s
 
     @property
     def following(self) -> bool:
@@ -111,6 +112,8 @@ class Run(QObject):
 
     def set_in_sight(self, in_sight: bool) -> None:
         """Whether the shown board's picture is on the screen. Its glance counts only from then."""
+        if in_sight:
+            self._sighted = self.shown
         if in_sight != self._in_sight:
             self._in_sight = in_sight
             self._time_glance()

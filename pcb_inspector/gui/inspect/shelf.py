@@ -23,15 +23,14 @@ class PictureShelf:
         self._pictures: dict[Board, LatePictures | Exhibit] = {}
 
     def put(self, board: Board, pictures: Pictures, *, passing: bool) -> None:
-        """The newest stays even beyond the budget, unless it is `passing` unwatched: the next follows at once."""
+        """The newest stays even beyond the budget, unless it is `passing` unwatched: the next would oust it at once."""
         room = min(MOST_BOARDS, BUDGET_BYTES // (_BYTES_A_PIXEL * math.prod(pictures.golden.shape[:2])))
-        if not room and passing and not self.watched:
-            return
         kept = pictures if isinstance(pictures, LatePictures) else Exhibit.of(pictures)
         with self._lock:
             while self._pictures and len(self._pictures) >= room:
                 del self._pictures[min(self._pictures, key=lambda old: old.inspection.verdict is not Verdict.OK)]
-            self._pictures[board] = kept
+            if room > 1 or self.watched or not passing:
+                self._pictures[board] = kept
 
     def get(self, board: Board) -> Exhibit | None:
         """Only those that are ready to be drawn."""

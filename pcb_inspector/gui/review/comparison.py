@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 from pcb_inspector.gui.review.looking import Look
 from pcb_inspector.gui.widgets.board_view import BoardView
 from pcb_inspector.gui.widgets.controls import STRETCH, action, button, column, row, switch
+from pcb_inspector.gui.widgets.exhibit import Drawable
 from pcb_inspector.gui.widgets.message_page import MessagePage
 from pcb_inspector.inspection.values import Box, Call
 
@@ -55,7 +56,7 @@ class Comparison(QWidget):
         """An empty look blanks the panes and keeps their zoom: the last board must not stand under a new name."""
         self.look, pictures = look, look.pictures
         if pictures:
-            shown = (pictures.board, pictures.golden, pictures.restored, pictures.board)
+            shown: tuple[Drawable, ...] = (pictures.board, pictures.golden, pictures.restored, pictures.board)
             for pane, picture in zip(self.panes, shown, strict=True):
                 pane.set_picture(picture)
         else:
