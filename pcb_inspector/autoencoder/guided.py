@@ -12,7 +12,7 @@ from pcb_inspector.inspection.defect_map import Restoration, cells_of, where_set
 from pcb_inspector.inspection.geometry import window_of
 from pcb_inspector.inspection.values import CELL_PX, Box, Floats, Image
 
-TILE_PX = 1280
+TILE_PX = 896  # a larger one wastes less on its halo, but each core holds about 130 bytes for each of its pixels
 _HALO_PX = (64, 48)  # how far the autoencoder sees before and after a cell, so tiles meet without a seam
 _SOUND_LOG_ODDS = -4.0  # below this the gate is as good as shut, and the cell is left alone
 

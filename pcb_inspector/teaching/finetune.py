@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +25,8 @@ from pcb_inspector.teaching.scratch import Kept
 
 STEPS = 700
 _KEPT_PAIRS = 600
+# Of the final weights. A few boards show less variation than the base model has seen, and it must not forget the rest.
+_BASE_SHARE = 0.25
 _DRAWN_SHARE = 0.3  # keeps alive the defects that cannot be painted on this product's pictures
 _HARD_SHARE = 0.4  # of the real pairs, cut where the base model took a good board for a bad one
 
@@ -47,7 +50,7 @@ def fine_tune(
             latest.append(next(drawn if rng.random() < _DRAWN_SHARE else own))
             yield latest[-1]
 
-    network = from_onnx(CompactAutoencoder(), shipped_model("base"))
+    network, base = (from_onnx(CompactAutoencoder(), shipped_model("base")) for _ in range(2))
     batches = restoration_batches(pairs(), rng, size=16, pool=400)
     # One core is left for making batches; torch's threads would otherwise spin waiting for it.
     with threadpool_limits(max(1, CORES - 1)):
@@ -60,6 +63,9 @@ def fine_tune(
             device=torch_device(device),
             on_step=lambda step, _: on_share(step / STEPS),
         )
+    with torch.no_grad():
+        for weights, at_first in zip(network.parameters(), base.parameters(), strict=True):
+            weights.lerp_(at_first, _BASE_SHARE)
     return Tuned(to_onnx(network), latest, doubts)
 
 
