@@ -1,4 +1,4 @@
-"""What the screen drops of the autoencoder's finds:  python benchmarks/screen.py [pairs] [COLOUR...]"""
+"""What the screen drops of the autoencoder's finds:  python -m benchmarks.screen [pairs] [COLOUR...]"""
 
 import sys
 from collections.abc import Iterator

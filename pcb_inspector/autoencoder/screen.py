@@ -29,7 +29,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 class Screen:
     """It gives up when its glances would cover more than `most_glanced` of the board."""
 
-    def __init__(self, screen: bytes, model: bytes, device: Device = "auto", most_glanced: float = 0.5) -> None:
+    def __init__(self, screen: bytes, model: bytes, device: Device = "auto", most_glanced: float = 0.75) -> None:
         self._network, self._autoencoder = Autoencoder(screen, device), Autoencoder(model, device)
         self._most_glanced = most_glanced
 

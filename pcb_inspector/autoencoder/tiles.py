@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from pcb_inspector.autoencoder.encoding import STRIDE_PX
+from pcb_inspector.inspection.geometry import Window
 from pcb_inspector.inspection.values import Box, Floats, Image
 from pcb_inspector.inspection.workers import CORES, on_all_cores
-
-Window = tuple[slice, slice]
 
 
 def fill_in_tiles(

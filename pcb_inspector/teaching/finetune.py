@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from pcb_inspector.autoencoder.fitting import fit, restoration_loss, torch_devic
 from pcb_inspector.autoencoder.networks import CompactAutoencoder
 from pcb_inspector.autoencoder.runtime import Device, shipped_model
 from pcb_inspector.autoencoder.weights import from_onnx, to_onnx
+from pcb_inspector.inspection.areas import outline_of
 from pcb_inspector.inspection.values import CELL_PX, Floats, Image, Mask
 from pcb_inspector.inspection.workers import CORES
 from pcb_inspector.synthetic.defects import ALL_KINDS
@@ -21,7 +22,7 @@ from pcb_inspector.synthetic.noise import pick, pick_row
 from pcb_inspector.synthetic.pairs import PAIR_PX, Pair, drawn_pairs, painted_pair
 from pcb_inspector.teaching.batches import restoration_batches
 from pcb_inspector.teaching.golden import MOST_AVERAGED, trimmed_mean
-from pcb_inspector.teaching.scratch import Kept
+from pcb_inspector.teaching.scratch import Kept, in_memory
 
 STEPS = 700
 _KEPT_PAIRS = 600
@@ -29,6 +30,7 @@ _KEPT_PAIRS = 600
 _BASE_SHARE = 0.25
 _DRAWN_SHARE = 0.3  # keeps alive the defects that cannot be painted on this product's pictures
 _HARD_SHARE = 0.4  # of the real pairs, cut where the base model took a good board for a bad one
+_RIM_SHARE = 0.1  # and at the outline's corners
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +78,22 @@ def product_pairs(
     anywhere = np.argwhere(mask[::CELL_PX, ::CELL_PX]) * CELL_PX
     worst = np.argsort(doubts, axis=None)[-max(50, doubts.size // 200) :]
     doubted = np.column_stack(np.unravel_index(worst, doubts.shape)) * CELL_PX
+    rim = np.array(outline_of(mask) or (), int).reshape(-1, 2)[:, ::-1]
     while True:
-        centre = pick_row(rng, doubted if rng.random() < _HARD_SHARE else anywhere) + rng.integers(-48, 49, 2)
+        draw = rng.random()
+        places = doubted if draw < _HARD_SHARE else rim if draw < _HARD_SHARE + _RIM_SHARE and len(rim) else anywhere
+        centre = pick_row(rng, places) + rng.integers(-48, 49, 2)
         board, *others = (_cut(boards[index], centre) for index in rng.permutation(len(boards))[: 1 + MOST_AVERAGED])
         golden = trimmed_mean(others[: pick(rng, [1, len(others), len(others)])]) if others else board
         kinds = [pick(rng, ALL_KINDS) for _ in range(defects)]
-        yield painted_pair(board, golden, rng, kinds, vary_board=not others or rng.random() < 0.5)
+        pair = painted_pair(board, golden, rng, kinds, vary_board=not others or rng.random() < 0.5)
+        yield _on_fixture(pair, ~_cut(in_memory(mask), centre))
+
+
+def _on_fixture(pair: Pair, fixture: Mask) -> Pair:
+    """As in an inspection, where a harmless difference ends abruptly at the outline, and so looks like a patch."""
+    board, clean = (cv2.copyTo(pair.golden, fixture, picture.copy()) for picture in (pair.board, pair.clean))
+    return replace(pair, board=board, clean=clean, labels=pair.labels * (fixture == 0))
 
 
 def _cut(picture: Kept, centre: Floats) -> Image:
