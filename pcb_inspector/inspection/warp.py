@@ -53,4 +53,4 @@ def halved_frame(frame: Image) -> Image:
 def outside(frame: Image, x: Floats, y: Floats) -> Mask:
     """255 for each place that the frame does not show."""
     height, width = frame.shape[:2]
-    return ~(cv2.inRange(x, -0.5, width - 0.5) & cv2.inRange(y, -0.5, height - 0.5))
+    return cv2.bitwise_not(cv2.bitwise_and(cv2.inRange(x, -0.5, width - 0.5), cv2.inRange(y, -0.5, height - 0.5)))

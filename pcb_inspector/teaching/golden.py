@@ -72,7 +72,8 @@ def _total(pictures: Sequence[Image]) -> Image:
 
 
 def _trimmed_total(pictures: Sequence[Image]) -> Image:
-    return _total(pictures) - reduce(cv2.min, pictures) - reduce(cv2.max, pictures)
+    trimmed: Image = _total(pictures) - reduce(cv2.min, pictures) - reduce(cv2.max, pictures)
+    return trimmed
 
 
 def _next_darkest(pictures: Sequence[Image]) -> Image:

@@ -50,5 +50,5 @@ def with_limit(network: ScreenNetwork, trials: list[Trial]) -> bytes:
     calls = suspicions[scores >= DEFAULT_THRESHOLD]
     limit = (calls - _CALL_MARGIN).min(initial=suspicions[:_HARDEST].mean() - _MARGIN)
     with torch.no_grad():
-        network.head.bias -= float(limit)  # type: ignore[operator]
+        network.get_parameter("head.bias").sub_(float(limit))
     return to_onnx(network)

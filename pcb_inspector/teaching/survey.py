@@ -121,7 +121,8 @@ def _parts_move(close: Survey, wide: Callable[[], Survey]) -> bool:
     """
     many = _MOVING_SHARE * (cv2.countNonZero(close.mask) / CELL_PX**2)
     if len(close.boards) > 3 and _typically_suspect(close.evidence[:1], many):
-        near = cv2.dilate(close.mask ^ wide().mask, np.ones((2 * _REACH_PX + 1,) * 2, np.uint8))[::CELL_PX, ::CELL_PX]
+        widened = cv2.bitwise_xor(close.mask, wide().mask)
+        near = cv2.dilate(widened, np.ones((2 * _REACH_PX + 1,) * 2, np.uint8))[::CELL_PX, ::CELL_PX]
         if _typically_suspect(wide().evidence, many, near == 0):
             return True
     return _typically_suspect(close.evidence, many)

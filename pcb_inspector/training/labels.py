@@ -89,7 +89,7 @@ def _read_voc(file: Path) -> Labels:
 
 
 def _read_deeppcb(file: Path) -> Labels:
-    defects = []
+    defects: list[Label] = []
     for number, line in enumerate(read_text(file, LARGEST_FILE_BYTES).splitlines(), 1):
         fields = re.findall(r"""[^\s,;|"']+""", line)
         is_title = not defects and sum(bool(_NUMBER.fullmatch(field)) for field in fields) < 2
