@@ -19,6 +19,9 @@ _MINUS_ROW_ABOVE = 2  # a filter type
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"  # round the strips, which are bare deflate blocks
 _ADLER_MODULUS = 65521
 _STRIP_BYTES = 2**20  # stays in the processor's cache
+# Not the inspection's, where the next board's pieces would queue behind every strip. And kept, since each thread that
+# has used these libraries leaves a kilobyte behind when it ends.
+_THREADS = ThreadPoolExecutor(CORES, "png")
 
 
 class _Strip(NamedTuple):
@@ -31,9 +34,7 @@ def encode_png(pixels: Image | Mask) -> bytes:
     """From 8-bit BGR or grey."""
     height, width = pixels.shape[:2]
     rows = max(1, _STRIP_BYTES // pixels[0].size)
-    # Not on the inspection's threads, where the next board's pieces would queue behind every strip.
-    with ThreadPoolExecutor(CORES, "png") as threads:
-        strips = list(threads.map(partial(_strip, pixels, rows), range(0, height, rows)))
+    strips = list(_THREADS.map(partial(_strip, pixels, rows), range(0, height, rows)))
     chunks = (
         _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, _GREY if pixels.ndim == 2 else _RGB, 0, 0, 0)),
         _chunk(b"IDAT", _ZLIB_HEADER),

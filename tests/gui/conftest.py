@@ -250,7 +250,7 @@ def user(themed, qtbot, monkeypatch):
     user.close_window()
     # Python keeps a dummy for the finished worker, and the inspection's pool lives as long as the process.
     started = set(threading.enumerate()) - threads
-    assert not [thread for thread in started if not thread.name.startswith(("Dummy", "inspection"))]
+    assert not [thread for thread in started if not thread.name.startswith(("Dummy", "inspection", "png"))]
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import io
 import os
 import re
 import shutil
+import threading
 import zipfile
 import zlib
 from dataclasses import replace
@@ -13,6 +14,7 @@ import pytest
 from PIL import Image
 
 from pcb_inspector.inspection.values import Frame, Kind
+from pcb_inspector.inspection.workers import CORES
 from pcb_inspector.reports.export import export
 from pcb_inspector.reports.frames import pixels_of
 from pcb_inspector.reports.report import report
@@ -206,3 +208,12 @@ def test_old_evidence_goes_while_boards_are_recorded(log, add):
 def test_a_rule_out_of_range_is_refused(bad):
     with pytest.raises(RecordError):
         Retention(**bad)
+
+
+def test_packing_starts_no_thread_for_each_board(monkeypatch):
+    """Each would leave a kilobyte behind, for months."""
+    started, start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: started.append(thread) or start(thread))
+    for _ in range(CORES + 1):
+        encode_png(np.zeros((8, 8, 3), np.uint8))
+    assert len(started) <= CORES
